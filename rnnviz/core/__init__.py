@@ -1,0 +1,1 @@
+"""The cells, the loop over time, the model and the trace."""

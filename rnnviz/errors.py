@@ -1,0 +1,19 @@
+"""The one exception of the package."""
+
+from rnnviz.words import Words
+
+
+class RnnvizError(Exception):
+    """A refusal. Its message names the cause and, where there is one, the remedy."""
+
+    def __init__(self, key: str, /, **values: object) -> None:
+        super().__init__(key)
+        self.key = key
+        self.values = values
+
+    def told(self, t: Words) -> str:
+        """The message in the reader's language."""
+        return t(f"error.{self.key}", **self.values)
+
+    def __str__(self) -> str:
+        return self.told(Words())

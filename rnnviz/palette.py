@@ -1,0 +1,67 @@
+"""Every colour, and the one scale that turns a number into a colour."""
+
+from dataclasses import dataclass
+from html import escape
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+
+# role: (light, dark). Figures are written in the light colours, and the browser swaps in the dark ones.
+COLOURS = {
+    "ink": ("#1f2430", "#e8eaf0"),
+    "paper": ("#ffffff", "#14161d"),
+    "rule": ("#e2e4ea", "#30343f"),
+    "muted": ("#5d6472", "#a3a9b8"),
+    "input": ("#0b7a62", "#4fcfae"),
+    "forward": ("#6b43c4", "#b69cff"),  # also memory, which is what travels forward
+    "backward": ("#96610a", "#ebb54a"),
+    "gru": ("#b8327f", "#f58cc4"),
+    "lstm": ("#0a7090", "#5cc8e8"),
+    "negative": ("#4f93d6", "#2f74bd"),
+    "zero": ("#f3f3f1", "#262a34"),
+    "positive": ("#e8764e", "#bd512b"),
+    "faint": ("#e6eec2", "#2c3a2c"),
+    "middle": ("#8fcaa8", "#2c6f5c"),
+    "strong": ("#3d9fae", "#1a8496"),
+}
+LIGHT = {role: pair[0] for role, pair in COLOURS.items()}
+SIGNED = [[0, LIGHT["negative"]], [0.5, LIGHT["zero"]], [1, LIGHT["positive"]]]
+SIZE = [[0, LIGHT["faint"]], [0.5, LIGHT["middle"]], [1, LIGHT["strong"]]]
+SHARE = [[0, LIGHT["zero"]], [1, LIGHT["positive"]]]  # the upper half of SIGNED, for gates
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A scale centred on zero. Past ±100 it is logarithmic, or one huge value would blank the rest."""
+
+    limit: float
+
+    @classmethod
+    def of(cls, *arrays: Array) -> "Scale":
+        return cls(max(float(np.abs(a[np.isfinite(a)]).max(initial=1.0)) for a in arrays))
+
+    @property
+    def logarithmic(self) -> bool:
+        return self.limit > 100
+
+    def place(self, values: Array) -> Array:
+        """Where each value falls, from −1 to 1."""
+        return np.arcsinh(values) / np.arcsinh(self.limit) if self.logarithmic else values / self.limit
+
+
+def html_table(labels: list[str], values: Array) -> str:
+    """A coloured table of [labels, units] that needs no script, for notebooks."""
+    places = np.nan_to_num(Scale.of(values).place(values))
+
+    def cell(value: float, place: float) -> str:
+        colour = LIGHT["positive" if place > 0 else "negative"]
+        return f'<td style="background:{colour}{round(min(abs(place), 1) * 255):02x}">{value:.3f}</td>'
+
+    head = "".join(f"<th>{escape(label)}</th>" for label in labels)
+    rows = (
+        f"<tr><th>{unit}</th>{''.join(map(cell, row, row_places))}</tr>"
+        for unit, (row, row_places) in enumerate(zip(values.T, places.T, strict=True), 1)
+    )
+    return f'<table class="tex2jax_ignore mathjax_ignore"><tr><th>unit</th>{head}</tr>{"".join(rows)}</table>'

@@ -1,0 +1,35 @@
+"""Everything the product says, looked up by key in `assets/locales`."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+ASSETS = Path(__file__).parent / "assets"
+LANGUAGES = {"zh": "中文", "en": "English"}
+
+
+@cache
+def templates(lang: str) -> dict[str, str]:
+    """A language's strings, by "section.name"."""
+    sections = tomllib.loads((ASSETS / "locales" / f"{lang}.toml").read_text("utf-8"))
+    return {f"{section}.{name}": text for section, texts in sections.items() for name, text in texts.items()}
+
+
+@dataclass(frozen=True)
+class Words:
+    """One language. `t("point.distance", value=2)` is that string, filled in."""
+
+    lang: str = "en"
+
+    @classmethod
+    def for_locale(cls, locale: str | None) -> "Words":
+        """The language of a locale such as "zh-CN" or "zh_TW.UTF-8". English stands in for the rest."""
+        lang = (locale or "")[:2].lower()
+        return cls(lang) if lang in LANGUAGES else cls()
+
+    def template(self, key: str) -> str:
+        return templates(self.lang)[key]
+
+    def __call__(self, key: str, /, **values: object) -> str:
+        return self.template(key).format(**values)
