@@ -1,0 +1,1 @@
+"""Numbers derived from a trace or from labelled sentences."""

@@ -1,0 +1,60 @@
+"""How states compare with each other: similarity, distance, projection."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+
+from rnnviz.palette import Array
+
+
+def similarity(states: Array) -> Array:
+    """The cosine between every two rows. A zero vector has no direction, and scores 0."""
+    lengths = np.linalg.norm(states, axis=1, keepdims=True)
+    unit = states / np.where(lengths > 0, lengths, 1)
+    return np.clip(unit @ unit.T, -1, 1)
+
+
+def distance(a: Array, b: Array) -> float:
+    """Euclidean, and zero only where the vectors are equal."""
+    return math.hypot(*(a - b))
+
+
+def repeats(tokens: list[str]) -> list[tuple[int, int]]:
+    """The steps of each token and of its next occurrence, in sentence order."""
+    steps: dict[str, list[int]] = {}
+    for step, token in enumerate(tokens):
+        steps.setdefault(token, []).append(step)
+    return sorted(pair for found in steps.values() for pair in pairwise(found))
+
+
+def project(states: Array, previous: Array | None = None) -> tuple[Array, Array]:
+    """The first two principal components: points [steps, 2], and each one's share of the variance.
+
+    A component's sign is arbitrary. It is chosen to agree with the `previous` points, so that a redraw
+    never mirrors the path. Without them, the path leans from low to high.
+    """
+    centred = states - states[0]  # first, so that equal states cancel exactly
+    left, spread, _ = np.linalg.svd(centred - centred.mean(0), full_matrices=False)
+    points, shares = np.zeros((len(states), 2)), np.zeros(2)
+    if spread[0] > 0:
+        kept = int((spread[:2] > spread[0] * 1e-12).sum())
+        points[:, :kept] = left[:, :kept] * spread[:kept]
+        variance = (spread / spread[0]) ** 2
+        shares[:kept] = variance[:kept] / variance.sum()
+    agreement = np.arange(len(points)) @ points
+    if previous is not None:
+        shared = min(len(points), len(previous))
+        followed = (points[:shared] * previous[:shared]).sum(0)
+        agreement = np.where(followed != 0, followed, agreement)
+    return points * np.where(agreement < 0, -1, 1), shares
+
+
+def correlations(states: Array, marked: Array) -> Array:
+    """Pearson's r between each unit of [steps, units] and a 0/1 mark on the steps. A constant scores 0."""
+    columns = np.column_stack([marked, states]).T
+    columns = columns - columns[:, :1]
+    columns -= columns.mean(1, keepdims=True)
+    lengths = np.linalg.norm(columns, axis=1)
+    columns /= np.where(lengths > 0, lengths, 1)[:, None]
+    return np.clip(columns[1:] @ columns[0], -1, 1)

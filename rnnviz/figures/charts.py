@@ -1,0 +1,219 @@
+"""Plotly figures of a trace, as plain dicts: building graph objects would cost more than the trace.
+
+`layout.meta` tells the browser which axis holds the step (`step`: x, y or point) and whether y is the unit.
+"""
+
+import html
+from typing import Any
+
+import numpy as np
+
+from rnnviz.analysis.states import similarity
+from rnnviz.palette import LIGHT, SHARE, SIGNED, SIZE, Array, Scale
+from rnnviz.words import Words
+
+Figure = dict[str, Any]
+
+_MOST_NUMBERS = 64  # a heatmap of more cells shows its numbers on hover only
+_DECADES = 12  # the most that an influence map's colours span
+_BAR = {"thickness": 9, "outlinewidth": 0, "xpad": 4, "ypad": 0}
+
+
+def plain(text: str) -> str:
+    """Text that Plotly shows as typed. It would read HTML, and in a notebook TeX too."""
+    short = text if len(text) <= 24 else f"{text[:23]}…"
+    return html.escape(short, quote=False).replace("$", "&#36;")
+
+
+def labels(tokens: list[str]) -> list[str]:
+    """The step number keeps a repeated token in its own column."""
+    return [f"{plain(token)}<sub>{step}</sub>" for step, token in enumerate(tokens, 1)]
+
+
+def axis(title: str = "", **more: object) -> dict[str, Any]:
+    lines = {"gridcolor": LIGHT["rule"], "zerolinecolor": LIGHT["rule"], "linecolor": LIGHT["rule"]}
+    return {"title": {"text": title, "standoff": 6}, "automargin": True, "fixedrange": True, **lines, **more}
+
+
+def names_axis(title: str = "", **more: object) -> dict[str, Any]:
+    return axis(title, type="category", showgrid=False, tickfont={"size": 14}, **more)
+
+
+def figure(data: list[dict[str, Any]], x: object, y: object, height: int = 280, **layout: object) -> Figure:
+    common = {
+        "margin": {"l": 46, "r": 12, "t": 8, "b": 50},
+        "font": {"color": LIGHT["ink"], "size": 12},
+        "paper_bgcolor": LIGHT["paper"],
+        "plot_bgcolor": LIGHT["paper"],
+        "hoverlabel": {"bgcolor": LIGHT["paper"], "font": {"color": LIGHT["ink"]}},
+        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+        "showlegend": False,
+        "dragmode": False,
+    }
+    return {"data": data, "layout": {**common, "height": height, "xaxis": x, "yaxis": y, **layout}}
+
+
+def _cells(values: Array, x: list[str], y: list[str], hover: str, digits: str = ".2f") -> dict[str, Any]:
+    """A heatmap. `customdata` holds the true values, whatever scale `z` is put on."""
+    gap = int(max(values.shape) <= 40)
+    cells = {"type": "heatmap", "z": values, "customdata": values, "x": x, "y": y, "xgap": gap, "ygap": gap}
+    if values.size <= _MOST_NUMBERS and len(x) <= 8:
+        text = [["" if np.isnan(v) else f"{v:{digits}}".replace("-", "−") for v in row] for row in values]
+        cells |= {"text": text, "texttemplate": "%{text}", "textfont": {"color": LIGHT["ink"], "size": 11}}
+    return cells | {"hovertemplate": f"{hover}<extra></extra>", "hoverongaps": False, "colorbar": _BAR}
+
+
+def signed(values: Array, x: list[str], y: list[str], scale: Scale, hover: str) -> dict[str, Any]:
+    digits = (".2g", ".5g") if scale.logarithmic else (".2f", ".4f")
+    cells = _cells(values, x, y, f"{hover}: %{{customdata:{digits[1]}}}", digits[0])
+    if not scale.logarithmic:
+        return cells | {"colorscale": SIGNED, "zmin": -scale.limit, "zmax": scale.limit}
+    ticks = np.sinh(np.arcsinh(scale.limit) * np.linspace(-1, 1, 5))
+    bar = _BAR | {"tickvals": [-1, -0.5, 0, 0.5, 1], "ticktext": [f"{tick:.2g}" for tick in ticks]}
+    return cells | {"z": scale.place(values), "colorscale": SIGNED, "zmin": -1, "zmax": 1, "colorbar": bar}
+
+
+def _units(count: int) -> list[str]:
+    return [str(unit + 1) for unit in range(count)]
+
+
+def states(
+    t: Words, tokens: list[str], values: Array, scale: Scale, height: int = 280, rows: str = ""
+) -> Figure:
+    """[steps, units] as a heatmap of units × tokens. `rows` names the rows, if they are not units."""
+    name = rows or t("axis.unit")
+    cells = signed(values.T, labels(tokens), _units(values.shape[1]), scale, f"%{{x}}, {name} %{{y}}")
+    y = axis(name, type="category", autorange="reversed", showgrid=False)
+    return figure([cells], names_axis(t("axis.token")), y, height, meta={"step": "x", "unit": not rows})
+
+
+def lines(t: Words, tokens: list[str], values: Array, chosen: int) -> Figure:
+    """A line for each unit. The others share one trace, with gaps between them, since traces are slow."""
+    steps, units = values.shape
+    x = np.append(np.arange(steps), np.nan)
+    others = np.vstack([np.delete(values, chosen, 1), np.full(units - 1, np.nan)]).T.ravel()
+    mode = "lines+markers" if steps <= 16 else "lines"
+    hover = f"%{{x}}, {t('axis.unit')} %{{customdata}}: %{{y:.5g}}<extra></extra>"
+    rest = {
+        "x": np.tile(x, units - 1),
+        "y": others,
+        "customdata": np.repeat(np.delete(np.arange(units), chosen) + 1, steps + 1),
+        "name": t("axis.other_units"),
+        "line": {"color": LIGHT["muted"], "width": 1},
+        "marker": {"size": 4},
+        "opacity": 0.5,
+    }
+    own = {
+        "x": x[:-1],
+        "y": values[:, chosen],
+        "customdata": np.full(steps, chosen + 1),
+        "name": f"{t('axis.unit')} {chosen + 1}",
+        "line": {"color": LIGHT["ink"], "width": 3},
+    }
+    data = [line | {"mode": mode, "hovertemplate": hover} for line in (rest, own)]
+    ticks = dict(list(enumerate(labels(tokens)))[:: -(-steps // 16)])
+    x_axis = axis(t("axis.token"), tickvals=list(ticks), ticktext=list(ticks.values()), zeroline=False)
+    x_axis |= {"range": [-0.5, steps - 0.5], "showgrid": False, "tickfont": {"size": 14}}
+    return figure(data, x_axis, axis(t("axis.value")), showlegend=True, meta={"step": "x", "unit": True})
+
+
+def trajectory(t: Words, tokens: list[str], points: Array, shares: Array, direction: int = 0) -> Figure:
+    """The path through state space, with arrows in reading order."""
+    colour = LIGHT["backward" if direction else "forward"]
+    dots = {
+        "x": points[:, 0],
+        "y": points[:, 1],
+        "text": labels(tokens),
+        "mode": "markers+text" if len(tokens) <= 20 else "markers",
+        "textposition": "top center",
+        "textfont": {"size": 14},
+        "cliponaxis": False,
+        "marker": {"color": colour, "size": 7},
+        "hovertemplate": "%{text}: %{x:.4g}, %{y:.4g}<extra></extra>",
+    }
+    ordered = points[::-1] if direction else points
+    arrow = {"symbol": "arrow", "angleref": "previous", "size": 10, "standoff": 4}
+    path = {
+        "x": ordered[:, 0],
+        "y": ordered[:, 1],
+        "mode": "lines+markers",
+        "hoverinfo": "skip",
+        "opacity": 0.6,
+    }
+    path |= {"line": {"color": colour, "width": 1.5}, "marker": arrow}
+    x, y = (axis(t("axis.component", n=n + 1, share=f"{shares[n]:.0%}")) for n in range(2))
+    margin = {"l": 46, "r": 20, "t": 24, "b": 50}
+    return figure([dots, path], x, y, margin=margin, meta={"step": "point"})
+
+
+def similarities(t: Words, tokens: list[str], values: Array) -> Figure:
+    names = labels(tokens)
+    cells = signed(similarity(values), names, names, Scale(1), f"{t('axis.cosine')} (%{{y}}, %{{x}})")
+    y = names_axis(t("axis.token"), autorange="reversed")
+    return figure([cells], names_axis(t("axis.token")), y, 300, meta={"step": "x"})
+
+
+def decades(*maps: Array) -> tuple[int, int]:
+    """The powers of ten that one logarithmic colour scale for these maps runs between."""
+    found = np.concatenate([values[values > 0] for values in maps])
+    if not len(found):
+        return -1, 0
+    high = int(np.ceil(np.log10(found.max())))
+    return max(min(int(np.floor(np.log10(found.min()))), high - 1), high - _DECADES), high
+
+
+def sizes(t: Words, values: Array, x: list[str], y: list[str], span: tuple[int, int]) -> list[dict[str, Any]]:
+    """Sizes on a log scale. An exact zero is left blank, and what is unknown (NaN) is grey."""
+    low, high = span
+    powers = list(range(high, low - 1, -max(1, (high - low + 2) // 4)))
+    bar = _BAR | {"tickvals": powers, "ticktext": [f"10<sup>{p}</sup>" if p else "1" for p in powers]}
+    cells = _cells(values, x, y, "%{y} ← %{x}: %{customdata:.4g}", ".2g")
+    cells |= {"colorscale": SIZE, "zmin": low, "zmax": high, "colorbar": bar, "hoverongaps": True}
+    cells["z"] = np.log10(np.where(values > 0, values, np.nan))
+    if not np.isnan(values).any():
+        return [cells]
+    unknown = _cells(np.where(np.isnan(values), 0, np.nan), x, y, t("chart.unknown"))
+    unknown |= {
+        "colorscale": [[0, LIGHT["rule"]], [1, LIGHT["rule"]]],
+        "showscale": False,
+        "texttemplate": "",
+    }
+    return [cells | {"hoverongaps": False}, unknown]
+
+
+def influence(t: Words, tokens: list[str], values: Array, span: tuple[int, int]) -> Figure:
+    names, frame = labels(tokens), {"showline": True, "mirror": True}
+    y = names_axis(t("axis.output"), autorange="reversed", **frame)
+    return figure(
+        sizes(t, values, names, names, span), names_axis(t("axis.input"), **frame), y, 300, meta={"step": "y"}
+    )
+
+
+def spread(t: Words, values: Array, columns: list[str], rows: list[str], span: tuple[int, int]) -> Figure:
+    """Distances as layers × steps, with the first layer at the bottom, as in the diagram."""
+    frame = {"showline": True, "mirror": True}
+    x, y = names_axis(t("axis.token"), **frame), names_axis(**frame)
+    return figure(sizes(t, values, columns, rows, span), x, y, max(190, 80 + 26 * len(rows)))
+
+
+def gates(t: Words, tokens: list[str], quantities: dict[str, Array]) -> Figure:
+    """A heatmap for each [steps, units] quantity, one above the other."""
+    names, count = labels(tokens), len(quantities)
+    scale = Scale.of(*quantities.values())
+    units = _units(next(iter(quantities.values())).shape[1])
+    data, titles, axes = [], [], {}
+    for i, (name, values) in enumerate(quantities.items()):
+        suffix, top, tall = str(i + 1) if i else "", 1 - (i + 0.2) / count, 0.76 / count
+        own = scale if name == "c" else Scale(1)
+        cells = signed(values.T, names, units, own, f"%{{x}}, {t('axis.unit')} %{{y}}")
+        if name in "rzifo":
+            cells |= {"colorscale": SHARE, "zmin": 0}
+        bar = cells["colorbar"] | {"y": top, "len": tall, "yanchor": "top", "nticks": 3}
+        data.append(cells | {"name": name, "yaxis": f"y{suffix}", "colorbar": bar})
+        place = {"domain": [top - tall, top], "autorange": "reversed", "showgrid": False}
+        axes[f"yaxis{suffix}"] = axis(t("axis.unit"), type="category", **place)
+        at = {"xref": "paper", "yref": "paper", "x": 0, "y": top, "xanchor": "left", "yanchor": "bottom"}
+        titles.append({"text": t(f"gate.{name}"), "showarrow": False, "font": {"size": 13}, **at})
+    x = names_axis(t("axis.token"), anchor="free", position=0)
+    meta = {"step": "x", "unit": True}
+    return figure(data, x, axes.pop("yaxis"), 58 + 124 * count, annotations=titles, meta=meta, **axes)

@@ -1,0 +1,37 @@
+"""The data behind the network diagram. `assets/web/diagram.js` lays it out."""
+
+import numpy as np
+
+from rnnviz.core.trace import Trace, array
+from rnnviz.figures.markup import Element, el, number
+from rnnviz.palette import Array, Scale
+from rnnviz.words import Words, templates
+
+_PRINTED_UNITS = 8
+
+
+def diagram(t: Words, trace: Trace, *, name_results: bool = False) -> Element:
+    """`name_results` marks the cells that PyTorch returns as `output` and `h_n`."""
+    states, inputs = array(trace["h"]), array(trace.inputs)
+    scale = Scale.of(states)
+    spec = {
+        "tokens": trace.tokens,
+        "tags": trace.tags,
+        "shades": _shades(states, scale),  # [layers, directions, steps, hidden]
+        "numbers": states[..., :_PRINTED_UNITS],
+        "inputs": _shades(inputs, Scale.of(inputs)),
+        "limit": "1" if scale.limit == 1 else number(scale.limit, 1),
+        "recurrent": trace.network.recurrent,
+        "window": trace.network.window,
+        "results": name_results,
+        "words": {
+            key.removeprefix("diagram."): text
+            for key, text in templates(t.lang).items()
+            if key.startswith("diagram.")
+        },
+    }
+    return el("rv-diagram", spec=spec, id="diagram")
+
+
+def _shades(values: Array, scale: Scale) -> np.ndarray:
+    return np.round(scale.place(values) * 127).astype(np.int8)

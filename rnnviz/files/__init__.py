@@ -1,0 +1,1 @@
+"""What users bring and take away: labelled data, model files and exports."""
