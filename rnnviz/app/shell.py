@@ -1,0 +1,56 @@
+"""What every page shares: the navigation, the frame's style, and the answer to a fault of our own."""
+
+import logging
+from functools import cache, partial
+from urllib.parse import parse_qsl, urlsplit
+
+import streamlit as st
+
+from rnnviz.app import explore
+from rnnviz.app.visit import Visit
+from rnnviz.app.web import FILES
+from rnnviz.figures.parts import link, notice
+from rnnviz.words import ASSETS, LANGUAGES, Words
+
+PAGES = {"": explore.page}
+
+_ICON = (ASSETS / "icon.svg").read_text("utf-8")
+
+
+@cache
+def _style(t: Words) -> str:
+    """The frame's style sheet, with the words that it puts on Streamlit's own English-only elements."""
+    words = "".join('--rv-{}:"{}";'.format(key, t(f"frame.{key}")) for key in ("menu", "upload"))
+    return f"<style>:root{{{words}}}{FILES['frame.css'].read_text('utf-8')}</style>"
+
+
+def run() -> None:
+    if "visit" not in st.session_state:
+        st.session_state["visit"] = Visit()
+    visit: Visit = st.session_state["visit"]
+    asked = None if visit.left else st.query_params.get("lang")  # on arrival, no page has read the link yet
+    t = Words(asked) if asked in LANGUAGES else visit.t
+    st.set_page_config(page_icon=_ICON, layout="wide", initial_sidebar_state="auto")
+    st.html(_style(t))
+    pages = {
+        path: st.Page(
+            partial(show, visit),
+            title=t(f"page.{path or 'explore'}"),
+            url_path=path or "explore",
+            default=not path,
+        )
+        for path, show in PAGES.items()
+    }
+    current = st.navigation(list(pages.values()), position="hidden" if st.context.is_embedded else "top")
+    st.set_page_config(page_title=f"{current.title} · rnnviz")
+    if visit.destination is not None:
+        target, visit.destination = urlsplit(visit.destination), None
+        visit.leave()
+        st.switch_page(
+            pages.get(target.path.removeprefix("./"), current), query_params=parse_qsl(target.query)
+        )
+    try:
+        current.run()
+    except Exception:
+        logging.getLogger("rnnviz").exception("A page failed")
+        visit.show([notice(t("app.fault")), link(t("app.start_again"), "", "v=1")])

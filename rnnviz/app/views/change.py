@@ -1,0 +1,89 @@
+"""Change one token, and see how far the change spreads."""
+
+import numpy as np
+
+from rnnviz.analysis.memory import align, differences
+from rnnviz.app.scene import Scene, compute, read
+from rnnviz.app.views.common import pass_name
+from rnnviz.app.views.compare import network_name
+from rnnviz.core.trace import Trace
+from rnnviz.errors import RnnvizError
+from rnnviz.figures import charts
+from rnnviz.figures.markup import Content, el, say
+from rnnviz.figures.parts import chart, chips, grid, note, notice, point, row, text_box
+from rnnviz.text.split import join
+
+
+def swapped(scene: Scene, replacement: str) -> str:
+    """The sentence with the selected token replaced."""
+    tokens, step = scene.trace.tokens, scene.at.step
+    return join([*tokens[:step], *replacement.split(), *tokens[step + 1 :]], scene.settings.split)
+
+
+def _suggestion(scene: Scene) -> str:
+    """A second sentence for a visitor who has given none: the middle token is replaced."""
+    tokens = list(scene.trace.tokens)
+    middle = len(tokens) // 2
+    options = ["看", "买"] if not tokens[middle].isascii() else ["a", "the"]
+    tokens[middle] = next(option for option in options if option != tokens[middle])
+    return join(tokens, scene.settings.split)
+
+
+def _traces(scene: Scene) -> tuple[Trace, Trace]:
+    settings, trace = scene.settings, scene.trace
+    if not scene.spec.vocabulary:
+        inputs, labels = trace.inputs.clone(), list(trace.tokens)
+        inputs[scene.at.step], labels[scene.at.step] = 0, "∅"
+        return trace, Trace.run(trace.network, inputs, labels)
+    other = read(settings.other or _suggestion(scene), settings, scene.source)
+    both = (*trace.tokens, *other)  # one vocabulary, and so one set of weights
+    first, second = (compute(settings, scene.source, tokens, both).trace for tokens in (trace.tokens, other))
+    return first, second
+
+
+def _controls(scene: Scene) -> Content:
+    t, tokens, step = scene.t, scene.trace.tokens, scene.at.step
+    if not scene.spec.vocabulary:
+        return [chips(t("control.step"), tokens), note(t("change.numbers"))]
+    box = el("input", value="", commit="swap", placeholder=t("change.enter"), autocomplete="off", size=8)
+    swap = el("label.field.text", el("span", t("change.replace", step=step + 1)), box)
+    other = text_box(t("control.other"), "other", placeholder=_suggestion(scene))
+    return [chips(t("control.step"), tokens), row(swap, other)]
+
+
+def _result(scene: Scene) -> tuple[Content, Content]:
+    t, spec = scene.t, scene.spec
+    first, second = map(Trace.in_range, _traces(scene))
+    pairs = align(first.tokens, second.tokens)
+    words = [
+        ("–" if i is None else first.tokens[i], "–" if j is None else second.tokens[j]) for i, j in pairs
+    ]
+    columns = charts.labels([a if a == b else f"{a}→{b}" for a, b in words])
+    rows = [
+        pass_name(scene, layer, direction) for layer in range(spec.layers) for direction in range(1 + spec.bi)
+    ]
+    own, alone = differences(first, second, pairs), differences(first.baseline(), second.baseline(), pairs)
+    span = charts.decades(own, alone)
+    shown = [
+        chart(
+            t, t("change.chart", network=name), charts.spread(t, values, columns, rows, span), f"change-{key}"
+        )
+        for key, name, values in [
+            ("feedforward", t("compare.baseline"), alone),
+            ("recurrent", network_name(scene), own),
+        ]
+    ]
+    counts = {name: int((values > 0).any(0).sum()) for name, values in [("own", own), ("alone", alone)]}
+    paired = int((~np.isnan(own[0])).sum())
+    key = "change.same" if first.tokens == second.tokens else "change.point"
+    uneven = note(t("change.aligned")) if len(first.tokens) != len(second.tokens) else None
+    told = say(t, key, network=network_name(scene), total=paired, **counts)
+    return point(told), [grid(shown), uneven, note(t("change.note"))]
+
+
+def view(scene: Scene) -> Content:
+    try:
+        told, figures = _result(scene)
+    except RnnvizError as error:  # the boxes stay, to mend the second sentence in
+        told, figures = notice(error.told(scene.t)), None
+    return [told, el("div.stack", _controls(scene), id="second"), figures]

@@ -1,0 +1,7 @@
+"""The entry point for `streamlit run` and for hosts."""
+
+import streamlit as st
+
+from rnnviz.app import server
+
+app = st.App(server.page, **server.prepare())
