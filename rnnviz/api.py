@@ -38,10 +38,7 @@ def load(name_or_path: str | os.PathLike[str]) -> nn.Module:
 
 
 def trace(
-    model: nn.Module,
-    inputs: str | Sequence[str] | Tensor | ArrayLike,
-    *,
-    tokens: Sequence[object] | None = None,
+    model: nn.Module, inputs: str | Sequence[str] | Tensor | ArrayLike, *, tokens: Sequence[object] | None = None
 ) -> Trace:
     """Replay a recurrent network step by step from a zero state, and keep every state and gate.
 
@@ -124,7 +121,7 @@ def plot(trace: Trace, kind: str = "states") -> "Figure":
         raise RnnvizError("plot_kind", kind=kind, kinds=", ".join(_KINDS))
     t, tokens, output = Words(), trace.in_range().tokens, array(trace.output)
     if kind == "states":
-        figure = charts.states(t, tokens, output, Scale.of(output), 360)
+        figure = charts.states(t, tokens, output, Scale.of(output), trace.network.directions)
     elif kind == "similarity":
         figure = charts.similarities(t, tokens, output)
     elif kind == "trajectory":
@@ -135,7 +132,10 @@ def plot(trace: Trace, kind: str = "states") -> "Figure":
     elif trace.network.cell == "rnn":
         raise RnnvizError("no_gates")
     else:
-        figure = charts.gates(
-            t, tokens, {name: array(trace.joined(-1, name)) for name in [*trace.names[1:], "h"]}
-        )
-    return Figure(figure).update_layout(template="none", dragmode="zoom").update_xaxes(fixedrange=False)
+        quantities = {name: array(trace.joined(-1, name)) for name in [*trace.names[1:], "h"]}
+        figure = charts.gates(t, tokens, quantities, trace.network.directions)
+    return (
+        Figure(figure)
+        .update_layout(template="none", dragmode="zoom", height=max(380, figure["layout"]["height"]))
+        .update_xaxes(fixedrange=False)
+    )

@@ -22,14 +22,14 @@ COLOURS = {
     "negative": ("#4f93d6", "#2f74bd"),
     "zero": ("#f3f3f1", "#262a34"),
     "positive": ("#e8764e", "#bd512b"),
-    "faint": ("#e6eec2", "#2c3a2c"),
-    "middle": ("#8fcaa8", "#2c6f5c"),
+    "faint": ("#eaf0c0", "#3d3d22"),
+    "middle": ("#9ad0ac", "#25634d"),
     "strong": ("#3d9fae", "#1a8496"),
 }
 LIGHT = {role: pair[0] for role, pair in COLOURS.items()}
-SIGNED = [[0, LIGHT["negative"]], [0.5, LIGHT["zero"]], [1, LIGHT["positive"]]]
-SIZE = [[0, LIGHT["faint"]], [0.5, LIGHT["middle"]], [1, LIGHT["strong"]]]
-SHARE = [[0, LIGHT["zero"]], [1, LIGHT["positive"]]]  # the upper half of SIGNED, for gates
+SIGNED: list[tuple[float, str]] = [(0, LIGHT["negative"]), (0.5, LIGHT["zero"]), (1, LIGHT["positive"])]
+SIZE: list[tuple[float, str]] = [(0, LIGHT["faint"]), (0.5, LIGHT["middle"]), (1, LIGHT["strong"])]
+SHARE = [(0, LIGHT["zero"]), (1, LIGHT["positive"])]  # the upper half of SIGNED, for gates
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,8 @@ Progress = Callable[[float], object]
 _BATCH_VALUES = 5_000_000  # the numbers that one batch of copies may hold, about 40 MB
 
 
+@torch.inference_mode(False)
+@torch.enable_grad()
 def influence(
     network: Network,
     inputs: Tensor,
@@ -34,18 +36,17 @@ def influence(
     """
     if probes is None:
         probes = torch.eye(network.directions * network.hidden, dtype=inputs.dtype)
+    if network.layers[0].w_hh.is_inference():  # such tensors can't take part in a gradient
+        network = network.copy()
     jobs = torch.cartesian_prod(torch.arange(len(rows)), torch.arange(len(probes)))  # [row, probe]
     batches = jobs.split(_batch_size(network, inputs))
     norms = []
     for done, batch in enumerate(batches):
         progress(done / len(batches))
-        with torch.inference_mode(False), torch.enable_grad():
-            copies = (
-                inputs.unsqueeze(1).repeat(1, len(batch), 1).requires_grad_()
-            )  # [steps, copies, features]
-            top = network.replay(copies, keep=("h",))[-1]["h"]
-            watched = top[torch.tensor(rows)[batch[:, 0]], :, torch.arange(len(batch))].flatten(1)
-            (gradient,) = torch.autograd.grad((watched * probes[batch[:, 1]]).sum(), copies)
+        copies = inputs.unsqueeze(1).repeat(1, len(batch), 1).requires_grad_()  # [steps, copies, features]
+        top = network.replay(copies, keep=("h",))[-1]["h"]
+        watched = top[torch.tensor(rows)[batch[:, 0]], :, torch.arange(len(batch))].flatten(1)
+        (gradient,) = torch.autograd.grad((watched * probes[batch[:, 1]]).sum(), copies)
         norms.append(_norm(gradient.double()))  # [steps, copies]
     values = _norm(torch.cat(norms, 1).unflatten(1, (len(rows), -1)))  # [steps, rows]
     if len(broken := (~values.isfinite()).nonzero()):

@@ -13,12 +13,14 @@ SATURATED = 0.95  # past this, the slope of tanh is under a tenth
 Pair = tuple[int | None, int | None]
 
 
-def doublings_per_step(by_distance: Array) -> float | None:
-    """The slope of log₂ influence against distance, by least squares. None if nothing is carried."""
+def trend(by_distance: Array) -> tuple[float, float] | None:
+    """A least-squares line through log₂ influence: its slope, and the typical miss. None if nothing is carried."""
     distances = np.flatnonzero(by_distance > 0)
     if len(distances) < 2:
         return None
-    return float(np.polyfit(distances, np.log2(by_distance[distances]), 1)[0])
+    logs = np.log2(by_distance[distances])
+    line = np.polyfit(distances, logs, 1)
+    return float(line[0]), float(np.std(logs - np.polyval(line, distances)))
 
 
 def spectral_radius(network: Network, layer: int, direction: int) -> float:
@@ -46,6 +48,4 @@ def align(first: list[str], second: list[str]) -> list[Pair]:
 def differences(first: Trace, second: Trace, pairs: list[Pair]) -> Array:
     """[layers × directions, pairs]: the distance between paired states, NaN for a step with no partner."""
     passes = zip(array(first["h"].flatten(0, 1)), array(second["h"].flatten(0, 1)), strict=True)
-    return np.array(
-        [[np.nan if i is None or j is None else distance(a[i], b[j]) for i, j in pairs] for a, b in passes]
-    )
+    return np.array([[np.nan if i is None or j is None else distance(a[i], b[j]) for i, j in pairs] for a, b in passes])

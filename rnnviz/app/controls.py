@@ -35,9 +35,7 @@ class Controls:
         label, tip = self.t(f"control.{action}"), self.t(f"help.{action}")
         st.button(label, help=tip, on_click=self.visit.change, args=[{action: 1}], width="stretch", **more)
 
-    def _widget(
-        self, make: Callable[..., object], key: str, cast: Any = lambda value: value, **more: Any
-    ) -> None:
+    def _widget(self, make: Callable[..., object], key: str, cast: Any = lambda value: value, **more: Any) -> None:
         name = f"{self.link.page}-{key}-{self.t.lang}"  # a new language makes a new widget
         value = cast(getattr(self.link, key))
         if st.session_state.get(name) != value:

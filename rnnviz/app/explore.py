@@ -14,7 +14,7 @@ from rnnviz.app.views.weights import with_edit
 from rnnviz.app.visit import Action, Visit
 from rnnviz.errors import RnnvizError
 from rnnviz.figures.markup import Content, el
-from rnnviz.figures.parts import button, link, notice, row, text_box
+from rnnviz.figures.parts import button, link, note, notice, row, text_box
 
 EXAMPLES = ("我在画画", "我在看画", "画很美", "I saw the saw.", "We can can a can.")
 
@@ -54,6 +54,7 @@ def _actions(visit: Visit) -> dict[str, Action]:
         "reset": lambda _: visit.change(dict(Settings(lang=visit.link.lang))),
         "edit": lambda typed: visit.change({"edits": with_edit(_settings(visit).edits, *typed)}),
         "swap": lambda typed: visit.change({"other": swapped(_scene(visit), typed[1])}),
+        "text": lambda _: visit.change({"other": ""}),  # the second sentence was a variant of the old one
         "share": partial(share.toggle, visit),
         "download": lambda kind: share.download(visit, _scene(visit), kind),
     }
@@ -81,8 +82,9 @@ def _heading(visit: Visit) -> Content:
 
 def _sentence(visit: Visit) -> Content:
     t = visit.t
-    examples = (button(text, {"text": text, "step": 0, "other": ""}) for text in EXAMPLES)
-    return row(
-        text_box(t("control.text"), "text", title=t("help.text")),
-        el("div.pills", examples, role="group", aria_label=t("explore.examples")),
-    )
+    examples = (button(text, {"text": text, "step": 0}) for text in EXAMPLES)
+    box = text_box(t("control.text"), "text", title=t("help.text"))
+    pills = el("div.pills.examples", examples, role="group", aria_label=t("explore.examples"))
+    text = _settings(visit).text
+    gloss = note(t(f"explore.gloss_{EXAMPLES.index(text) + 1}")) if text in EXAMPLES else None
+    return [el("div.row", box, pills, id="sentence"), gloss]

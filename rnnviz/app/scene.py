@@ -91,7 +91,7 @@ class Scene:
         """The settings for the browser, with the selection as it stands."""
         layer, direction, step = self.at
         chosen = {"step": step + 1, "layer": layer + 1, "dir": DIRECTIONS[direction], "unit": self.unit + 1}
-        return dict(self.settings) | chosen | {"gate": self.block}
+        return dict(self.settings) | chosen | {"gate": self.block, "tokens": self.trace.tokens}
 
     def variant(self, **changes: object) -> Trace:
         """The same tokens through another random network."""
@@ -141,9 +141,7 @@ def _longest_start(run: Run, overflow: Place) -> Run:
         return run.model.trace(whole.tokens[:length], whole.inputs[:length], whole.network)
 
     def search() -> Trace:
-        good, bad = (
-            (overflow.step, overflow.step + 1) if whole.network.directions == 1 else (0, len(whole.tokens))
-        )
+        good, bad = (overflow.step, overflow.step + 1) if whole.network.directions == 1 else (0, len(whole.tokens))
         while bad - good > 1:
             middle = (good + bad) // 2
             good, bad = (good, middle) if start(middle).overflow() else (middle, bad)

@@ -18,9 +18,7 @@ MAX_CHARACTERS = 2000
 MAX_EDITS_LENGTH = 8000  # as written in the link: about 400 edits
 MAX_SEED = 2**32 - 1
 
-View = Literal[
-    "network", "states", "compare", "influence", "change", "fading", "gates", "weights", "tokens", "pytorch"
-]
+View = Literal["network", "states", "compare", "influence", "change", "fading", "gates", "weights", "tokens", "pytorch"]
 
 
 class Sentence(Link, frozen=True):

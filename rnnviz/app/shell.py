@@ -34,10 +34,7 @@ def run() -> None:
     st.html(_style(t))
     pages = {
         path: st.Page(
-            partial(show, visit),
-            title=t(f"page.{path or 'explore'}"),
-            url_path=path or "explore",
-            default=not path,
+            partial(show, visit), title=t(f"page.{path or 'explore'}"), url_path=path or "explore", default=not path
         )
         for path, show in PAGES.items()
     }
@@ -46,9 +43,7 @@ def run() -> None:
     if visit.destination is not None:
         target, visit.destination = urlsplit(visit.destination), None
         visit.leave()
-        st.switch_page(
-            pages.get(target.path.removeprefix("./"), current), query_params=parse_qsl(target.query)
-        )
+        st.switch_page(pages.get(target.path.removeprefix("./"), current), query_params=parse_qsl(target.query))
     try:
         current.run()
     except Exception:

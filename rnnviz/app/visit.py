@@ -13,7 +13,7 @@ from rnnviz.app.links import VERSION, Link
 from rnnviz.app.server import folder
 from rnnviz.app.web import FILES
 from rnnviz.errors import RnnvizError
-from rnnviz.figures.markup import Content, flatten, to_json
+from rnnviz.figures.markup import Content, el, flatten, to_json
 from rnnviz.figures.parts import choice, notice
 from rnnviz.palette import COLOURS
 from rnnviz.words import LANGUAGES, Words
@@ -31,6 +31,8 @@ class Visit:
     memo: dict[str, Any] = field(default_factory=dict)
     destination: str | None = None
     file: dict[str, str] | None = None
+    # The link is written only once our script is in the browser to keep it out of the history.
+    shown: bool = False
     confirmed: tuple[str, int] = ("", 0)
 
     @property
@@ -50,12 +52,10 @@ class Visit:
             version = params.get("v", str(VERSION))
             newer = version.isdecimal() and len(version) < 9 and int(version) > VERSION
             refused += ["v"] * (version != str(VERSION) and not newer)
-            self.faults = [RnnvizError("link_key", key=key) for key in refused] + [
-                RnnvizError("newer")
-            ] * newer
+            self.faults = [RnnvizError("link_key", key=key) for key in refused] + [RnnvizError("newer")] * newer
             self.leave()
             self.link = link
-        if st.query_params.to_dict() != link.params():
+        if self.shown and st.query_params.to_dict() != link.params():
             st.query_params.from_dict(link.params())
         return link
 
@@ -79,18 +79,14 @@ class Visit:
         self.file = {"id": uuid4().hex, "name": name, "data": base64.b64encode(data).decode()}
 
     def notices(self) -> Content:
-        return [notice(fault.told(self.t)) for fault in self.faults]
+        return el("div.faults.stack", (notice(fault.told(self.t)) for fault in self.faults)) if self.faults else None
 
     def show(
         self, body: Content, state: Mapping[str, object] | None = None, *, poll: bool = False, scene: str = ""
     ) -> None:
         """Draw the page. With `poll` the browser asks again at once; a new `scene` scrolls to the top."""
         t = self.t
-        switch = (
-            None
-            if st.context.is_embedded
-            else choice(t("app.language"), "lang", LANGUAGES, "segments.language")
-        )
+        switch = None if st.context.is_embedded else choice(t("app.language"), "lang", LANGUAGES, "segments.language")
         page = {
             "body": list(flatten([switch, body])),
             "state": dict(state or self.link) | {"lang": t.lang},
@@ -99,12 +95,12 @@ class Visit:
             "folder": folder(),
             "confirmed": self.confirmed,
             "file": self.file,
-            "poll": poll,
+            "poll": poll or not self.shown,
             "scene": scene,
         }
         # As bytes, which Streamlit passes on without encoding and hashing them twice more.
         _board()(key="board", data=to_json(page).encode(), on_inbox_change=self._receive)
-        self.file = None
+        self.file, self.shown = None, True
 
     def _receive(self) -> None:
         inbox = st.session_state["board"]["inbox"]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from torch import Tensor
 
 from rnnviz.core.cells import BLOCKS
-from rnnviz.core.network import Layer, Network
+from rnnviz.core.network import Network
 
 MAX_WEIGHT = 1000
 _ENTRY = re.compile(r"(xh|hh|b|bn)([1-6])([fb])_(\S+)_([hrznifgo])([1-9][0-9]{0,2})")
@@ -65,7 +65,7 @@ def edited(network: Network, edits: dict[Entry, float], tokens: list[str]) -> Ne
     """Apply the edits that fit. The others wait for their token, unit or layer to come back."""
     if not edits:
         return network
-    layers = tuple(Layer(*(part.clone() for part in layer)) for layer in network.layers)
+    layers = network.copy().layers
     for (matrix, layer, direction, row, block, unit), value in edits.items():
         fits = layer < len(layers) and direction < network.directions and unit < network.hidden
         if not (fits and block in BLOCKS[network.cell]) or (matrix == "bn" and block != "n"):

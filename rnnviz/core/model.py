@@ -61,9 +61,7 @@ class Spec(BaseModel, frozen=True, extra="forbid"):
             shapes["embedding.weight"] = [len(self.vocabulary), self.width]
         for layer, direction in product(range(self.layers), range(1 + self.bi)):
             sizes = [[rows, self.outputs if layer else self.inputs], [rows, self.hidden], [rows], [rows]]
-            shapes |= {
-                f"rnn.{torch_name(n, layer, direction)}": s for n, s in zip(TORCH_NAMES, sizes, strict=True)
-            }
+            shapes |= {f"rnn.{torch_name(n, layer, direction)}": s for n, s in zip(TORCH_NAMES, sizes, strict=True)}
         if self.tags:
             shapes |= {"head.weight": [len(self.tags), self.outputs], "head.bias": [len(self.tags)]}
         return shapes
@@ -71,9 +69,7 @@ class Spec(BaseModel, frozen=True, extra="forbid"):
     @property
     def recurrent_parameters(self) -> int:
         """Counted as in the equations: one bias, and a second only for a GRU's candidate."""
-        rows = (
-            self.inputs + (self.layers - 1) * self.outputs + self.layers * (self.hidden * self.recurrent + 1)
-        )
+        rows = self.inputs + (self.layers - 1) * self.outputs + self.layers * (self.hidden * self.recurrent + 1)
         return (rows * len(BLOCKS[self.cell]) + self.layers * (self.cell == "gru")) * self.outputs
 
     @property
@@ -92,9 +88,7 @@ class Model(nn.Module):
             embeds = spec.vocabulary and spec.width
             self.embedding = nn.Embedding(len(spec.vocabulary), spec.width) if embeds else None
             kind = getattr(nn, spec.cell.upper())
-            self.rnn: nn.RNNBase = kind(
-                spec.inputs, spec.hidden, spec.layers, bidirectional=spec.bi, **options
-            )
+            self.rnn: nn.RNNBase = kind(spec.inputs, spec.hidden, spec.layers, bidirectional=spec.bi, **options)
             self.head = nn.Linear(spec.outputs, len(spec.tags)) if spec.tags else None
         self.dropout = nn.Dropout(0.0)
         if weights is not None:

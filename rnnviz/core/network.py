@@ -75,6 +75,9 @@ class Network:
         start = BLOCKS[self.cell].index(block) * self.hidden
         return slice(start, start + self.hidden)
 
+    def copy(self) -> "Network":
+        return replace(self, layers=tuple(Layer(*(part.clone() for part in layer)) for layer in self.layers))
+
     def alone(self) -> "Network":
         """The feedforward baseline: the same weights, run on each token alone."""
         first = self.layers[0]

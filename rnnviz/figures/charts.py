@@ -16,6 +16,8 @@ Figure = dict[str, Any]
 
 _MOST_NUMBERS = 64  # a heatmap of more cells shows its numbers on hover only
 _DECADES = 12  # the most that an influence map's colours span
+_ZERO_STEP = 0.12  # the share of a logarithmic colour bar that stands for exactly 0
+_FRAME = {"showline": True, "mirror": True}
 _BAR = {"thickness": 9, "outlinewidth": 0, "xpad": 4, "ypad": 0}
 
 
@@ -27,6 +29,8 @@ def plain(text: str) -> str:
 
 def labels(tokens: list[str]) -> list[str]:
     """The step number keeps a repeated token in its own column."""
+    if tokens == _units(len(tokens)):
+        return tokens
     return [f"{plain(token)}<sub>{step}</sub>" for step, token in enumerate(tokens, 1)]
 
 
@@ -70,21 +74,21 @@ def signed(values: Array, x: list[str], y: list[str], scale: Scale, hover: str) 
         return cells | {"colorscale": SIGNED, "zmin": -scale.limit, "zmax": scale.limit}
     ticks = np.sinh(np.arcsinh(scale.limit) * np.linspace(-1, 1, 5))
     bar = _BAR | {"tickvals": [-1, -0.5, 0, 0.5, 1], "ticktext": [f"{tick:.2g}" for tick in ticks]}
+    bar |= {"title": {"text": "log"}}
     return cells | {"z": scale.place(values), "colorscale": SIGNED, "zmin": -1, "zmax": 1, "colorbar": bar}
 
 
-def _units(count: int) -> list[str]:
-    return [str(unit + 1) for unit in range(count)]
+def _units(count: int, directions: int = 1) -> list[str]:
+    arrows = "→←" if directions > 1 else [""]
+    return [f"{arrow}{unit + 1}" for arrow in arrows for unit in range(count // directions)]
 
 
-def states(
-    t: Words, tokens: list[str], values: Array, scale: Scale, height: int = 280, rows: str = ""
-) -> Figure:
-    """[steps, units] as a heatmap of units × tokens. `rows` names the rows, if they are not units."""
+def states(t: Words, tokens: list[str], values: Array, scale: Scale, directions: int = 1, rows: str = "") -> Figure:
+    """[steps, directions × units] as a heatmap of units × tokens. `rows` names rows that are not units."""
     name = rows or t("axis.unit")
-    cells = signed(values.T, labels(tokens), _units(values.shape[1]), scale, f"%{{x}}, {name} %{{y}}")
+    cells = signed(values.T, labels(tokens), _units(values.shape[1], directions), scale, f"%{{x}}, {name} %{{y}}")
     y = axis(name, type="category", autorange="reversed", showgrid=False)
-    return figure([cells], names_axis(t("axis.token")), y, height, meta={"step": "x", "unit": not rows})
+    return figure([cells], names_axis(t("axis.token")), y, meta={"step": "x", "unit": not rows and directions == 1})
 
 
 def lines(t: Words, tokens: list[str], values: Array, chosen: int) -> Figure:
@@ -124,22 +128,16 @@ def trajectory(t: Words, tokens: list[str], points: Array, shares: Array, direct
         "x": points[:, 0],
         "y": points[:, 1],
         "text": labels(tokens),
-        "mode": "markers+text" if len(tokens) <= 20 else "markers",
+        "mode": "markers+text" if len(tokens) <= 32 else "markers",
         "textposition": "top center",
         "textfont": {"size": 14},
         "cliponaxis": False,
-        "marker": {"color": colour, "size": 7},
+        "marker": {"color": colour, "size": 9},
         "hovertemplate": "%{text}: %{x:.4g}, %{y:.4g}<extra></extra>",
     }
     ordered = points[::-1] if direction else points
     arrow = {"symbol": "arrow", "angleref": "previous", "size": 10, "standoff": 4}
-    path = {
-        "x": ordered[:, 0],
-        "y": ordered[:, 1],
-        "mode": "lines+markers",
-        "hoverinfo": "skip",
-        "opacity": 0.6,
-    }
+    path = {"x": ordered[:, 0], "y": ordered[:, 1], "mode": "lines+markers", "hoverinfo": "skip", "opacity": 0.6}
     path |= {"line": {"color": colour, "width": 1.5}, "marker": arrow}
     x, y = (axis(t("axis.component", n=n + 1, share=f"{shares[n]:.0%}")) for n in range(2))
     margin = {"l": 46, "r": 20, "t": 24, "b": 50}
@@ -162,45 +160,52 @@ def decades(*maps: Array) -> tuple[int, int]:
     return max(min(int(np.floor(np.log10(found.min()))), high - 1), high - _DECADES), high
 
 
-def sizes(t: Words, values: Array, x: list[str], y: list[str], span: tuple[int, int]) -> list[dict[str, Any]]:
-    """Sizes on a log scale. An exact zero is left blank, and what is unknown (NaN) is grey."""
+def places(values: Array, span: tuple[int, int]) -> Array:
+    """Where sizes fall on the logarithmic scale, from 0 to 1."""
+    low, high = span
+    return np.clip((np.log10(np.where(values == 0, 1e-320, values)) - low) / (high - low), 0, 1)
+
+
+def _sizes(values: Array, x: list[str], y: list[str], span: tuple[int, int]) -> dict[str, Any]:
+    """A heatmap on a log scale, with a step of its own for exactly 0. What is unknown (NaN) is left out."""
     low, high = span
     powers = list(range(high, low - 1, -max(1, (high - low + 2) // 4)))
-    bar = _BAR | {"tickvals": powers, "ticktext": [f"10<sup>{p}</sup>" if p else "1" for p in powers]}
-    cells = _cells(values, x, y, "%{y} ← %{x}: %{customdata:.4g}", ".2g")
-    cells |= {"colorscale": SIZE, "zmin": low, "zmax": high, "colorbar": bar, "hoverongaps": True}
-    cells["z"] = np.log10(np.where(values > 0, values, np.nan))
-    if not np.isnan(values).any():
-        return [cells]
-    unknown = _cells(np.where(np.isnan(values), 0, np.nan), x, y, t("chart.unknown"))
-    unknown |= {
-        "colorscale": [[0, LIGHT["rule"]], [1, LIGHT["rule"]]],
-        "showscale": False,
-        "texttemplate": "",
-    }
-    return [cells | {"hoverongaps": False}, unknown]
+    names = [f"10<sup>{power}</sup>".replace("-", "−") if power else "1" for power in powers]
+    if high - low == _DECADES:
+        names[-1] = f"≤{names[-1]}"
+    ticks = [_ZERO_STEP + (1 - _ZERO_STEP) * (power - low) / (high - low) for power in powers]
+    z = np.where(values == 0, 0, _ZERO_STEP + (1 - _ZERO_STEP) * places(values, span))
+    edge = _ZERO_STEP - 0.001
+    colours = [
+        [0, LIGHT["paper"]],
+        [edge, LIGHT["paper"]],
+        *([edge + (1 - edge) * at, c] for at, c in SIZE[:-1]),
+        SIZE[-1],
+    ]
+    outline = {"outlinewidth": 1, "outlinecolor": LIGHT["rule"]}
+    bar = _BAR | outline | {"tickvals": [*ticks, _ZERO_STEP / 4], "ticktext": [*names, "0"]}
+    cells = _cells(values, x, y, "%{y}, %{x}: %{customdata:.4g}", ".2g")
+    return cells | {"z": z, "colorscale": colours, "zmin": 0, "zmax": 1, "colorbar": bar}
 
 
 def influence(t: Words, tokens: list[str], values: Array, span: tuple[int, int]) -> Figure:
-    names, frame = labels(tokens), {"showline": True, "mirror": True}
-    y = names_axis(t("axis.output"), autorange="reversed", **frame)
-    return figure(
-        sizes(t, values, names, names, span), names_axis(t("axis.input"), **frame), y, 300, meta={"step": "y"}
-    )
+    names = labels(tokens)
+    x, y = names_axis(t("axis.input"), **_FRAME), names_axis(t("axis.output"), autorange="reversed", **_FRAME)
+    return figure([_sizes(values, names, names, span)], x, y, 300, plot_bgcolor=LIGHT["rule"], meta={"step": "y"})
 
 
 def spread(t: Words, values: Array, columns: list[str], rows: list[str], span: tuple[int, int]) -> Figure:
     """Distances as layers × steps, with the first layer at the bottom, as in the diagram."""
-    frame = {"showline": True, "mirror": True}
-    x, y = names_axis(t("axis.token"), **frame), names_axis(**frame)
-    return figure(sizes(t, values, columns, rows, span), x, y, max(190, 80 + 26 * len(rows)))
+    x, y = names_axis(t("axis.token"), **_FRAME), names_axis(**_FRAME)
+    height = max(200, 80 + 26 * len(rows))
+    return figure([_sizes(values, columns, rows, span)], x, y, height, plot_bgcolor=LIGHT["rule"])
 
 
-def gates(t: Words, tokens: list[str], quantities: dict[str, Array]) -> Figure:
+def gates(t: Words, tokens: list[str], quantities: dict[str, Array], directions: int = 1) -> Figure:
     """A heatmap for each [steps, units] quantity, one above the other."""
     names, count = labels(tokens), len(quantities)
     scale = Scale.of(*quantities.values())
-    units = _units(next(iter(quantities.values())).shape[1])
+    units = _units(next(iter(quantities.values())).shape[1], directions)
     data, titles, axes = [], [], {}
     for i, (name, values) in enumerate(quantities.items()):
         suffix, top, tall = str(i + 1) if i else "", 1 - (i + 0.2) / count, 0.76 / count
@@ -214,6 +219,15 @@ def gates(t: Words, tokens: list[str], quantities: dict[str, Array]) -> Figure:
         axes[f"yaxis{suffix}"] = axis(t("axis.unit"), type="category", **place)
         at = {"xref": "paper", "yref": "paper", "x": 0, "y": top, "xanchor": "left", "yanchor": "bottom"}
         titles.append({"text": t(f"gate.{name}"), "showarrow": False, "font": {"size": 13}, **at})
-    x = names_axis(t("axis.token"), anchor="free", position=0)
-    meta = {"step": "x", "unit": True}
-    return figure(data, x, axes.pop("yaxis"), 58 + 124 * count, annotations=titles, meta=meta, **axes)
+    x = names_axis(anchor="free", position=1, side="top")
+    meta, margin = {"step": "x", "unit": True}, {"l": 46, "r": 12, "t": 30, "b": 8}
+    return figure(
+        data,
+        x,
+        axes.pop("yaxis"),
+        40 + (124 if len(units) < 6 else 160) * count,
+        annotations=titles,
+        meta=meta,
+        margin=margin,
+        **axes,
+    )

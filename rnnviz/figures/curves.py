@@ -14,8 +14,8 @@ _LOOKS = {
     "rnn": ("forward", "solid", "circle"),
     "birnn": ("backward", "dash", "diamond"),
     "gru": ("gru", "dash", "triangle-up"),
-    "lstm": ("lstm", "longdash", "star"),
-    "bilstm": ("lstm", "longdash", "star"),
+    "lstm": ("lstm", "dot", "star"),
+    "bilstm": ("lstm", "dot", "star"),
 }
 
 
@@ -43,9 +43,7 @@ def fading(t: Words, by_distance: dict[str, Array], y_title: str) -> Figure:
     """Sizes against distance, on a log axis. An exact zero has no place on it, and leaves a gap."""
     data = [curve(t, name, np.arange(len(y)), np.where(y > 0, y, np.nan)) for name, y in by_distance.items()]
     longest = max(map(len, by_distance.values()))
-    x = axis(
-        t("axis.distance"), range=[-0.5, longest - 0.5], zeroline=False, dtick=1 if longest < 9 else None
-    )
+    x = axis(t("axis.distance"), range=[-0.5, longest - 0.5], zeroline=False, dtick=1 if longest < 9 else None)
     shown = np.log10(np.concatenate([[1.0, 0.1], *(y[y > 0] for y in by_distance.values())]))
     low, high = float(shown.min()) - 0.3, float(shown.max()) + 0.3
     y = axis(y_title, type="log", exponentformat="power", hoverformat=".4g", range=[low, high])

@@ -21,13 +21,13 @@ def diagram(t: Words, trace: Trace, *, name_results: bool = False) -> Element:
         "numbers": states[..., :_PRINTED_UNITS],
         "inputs": _shades(inputs, Scale.of(inputs)),
         "limit": "1" if scale.limit == 1 else number(scale.limit, 1),
+        "log": scale.logarithmic,
+        "cell": trace.network.cell,
         "recurrent": trace.network.recurrent,
         "window": trace.network.window,
         "results": name_results,
         "words": {
-            key.removeprefix("diagram."): text
-            for key, text in templates(t.lang).items()
-            if key.startswith("diagram.")
+            key.removeprefix("diagram."): text for key, text in templates(t.lang).items() if key.startswith("diagram.")
         },
     }
     return el("rv-diagram", spec=spec, id="diagram")

@@ -23,7 +23,7 @@ class Element(NamedTuple):
 Content: TypeAlias = "Element | str | Iterable[Content] | None"
 
 _MARKS = re.compile(r"(\$[^$]+\$|\*\*.+?\*\*|`[^`]+`)")
-_SYMBOL = re.compile(r"(?<![A-Za-z])([→←]?[A-Zbxα])(?![A-Za-z])(?:_([\w+−]+))?(?:\^(\([\w−]+\)))?")
+_SYMBOL = re.compile(r"(?<![A-Za-z])([→←]?)([A-Zbxα])(?![A-Za-z])(?:_([\w+−]+))?(?:\^(\([\w−]+\)))?")
 
 
 def el(name: str, *content: Content, **attributes: Any) -> Element:
@@ -47,7 +47,8 @@ def math(formula: str) -> Element:
     """Set one-letter symbols in italics, with `_sub` and `^(sup)`."""
     first, *rest = _SYMBOL.split(formula)
     parts: list[Content] = [first]
-    for symbol, sub, sup, after in zip(*[iter(rest)] * 4, strict=True):
+    for arrow, symbol, sub, sup, after in zip(*[iter(rest)] * 5, strict=True):
+        parts.append(el("span.arrow", arrow) if arrow else None)
         parts += [el("i", symbol), el("sub", sub) if sub else None, el("sup", sup) if sup else None, after]
     return el("span.math", parts)
 

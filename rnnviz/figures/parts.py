@@ -25,9 +25,15 @@ def row(*content: Content) -> Element:
     return el("div.row", content)
 
 
-def grid(*content: Content) -> Element:
-    """Equal columns that stack when the page is narrow."""
-    return el("div.grid", content)
+def grid(*content: Content, wide: bool = False) -> Element:
+    """Equal columns that stack when the page is narrow, or when their content is `wide`."""
+    return el("div.stack" if wide else "div.grid", content)
+
+
+def explained(label: str, text: Content, name: str) -> Content:
+    """A question mark that opens a line of help, by mouse, touch or key."""
+    opener = el("button.help", "?", type="button", popovertarget=name, aria_label=label)
+    return [opener, el("p.popover", text, id=name, popover="")]
 
 
 def card(title: Content, *content: Content) -> Element:
@@ -59,12 +65,10 @@ def menu(label: str, key: str, options: Mapping[Any, str]) -> Element:
     return el("label.field", el("span", label), el("select", items, bind=key))
 
 
-def slider(
-    label: Content, key: str, low: float, high: float, step: float = 1, tip: str | None = None
-) -> Element:
+def slider(label: Content, key: str, low: float, high: float, step: float = 1) -> Element:
     """A slider that reports while it is dragged."""
     handle = el("input", type="range", min=low, max=high, step=step, bind=key)
-    return el("label.field.slider", el("span", label), handle, el("span.value", bind=key), title=tip)
+    return el("label.field.slider", el("span", label), handle, el("span.value", bind=key))
 
 
 def text_box(label: str, key: str, tag: str = "input", **attributes: Any) -> Element:
@@ -88,15 +92,11 @@ def chips(label: str, tokens: list[str], styles: Sequence[str] = (), tips: Seque
     return el("div.chips", buttons, role="group", aria_label=label)
 
 
-def table(
-    label: str, head: Iterable[Content], rows: Iterable[Iterable[Content]], style: str = "data"
-) -> Element:
+def table(label: str, head: Iterable[Content], rows: Iterable[Iterable[Content]], style: str = "data") -> Element:
     """A cell that is not already a `td` or `th` is put in one."""
 
     def cells(tag: str, items: Iterable[Content]) -> Element:
-        return el(
-            "tr", (c if isinstance(c, Element) and c.tag in ("td", "th") else el(tag, c) for c in items)
-        )
+        return el("tr", (c if isinstance(c, Element) and c.tag in ("td", "th") else el(tag, c) for c in items))
 
     body = el(f"table.{style}", el("thead", cells("th", head)), el("tbody", (cells("td", r) for r in rows)))
     return el("div.scroll", body, tabindex=0, role="group", aria_label=label)
@@ -104,7 +104,7 @@ def table(
 
 def chart(t: Words, title: str, figure: Figure, name: str) -> Element:
     """A Plotly figure under its title, with a button that saves it as `name`.png."""
-    save = el("button.quiet", "PNG", type="button", save=name, aria_label=t("chart.save", title=title))
+    save = el("button.quiet", "↓ PNG", type="button", save=name, aria_label=t("chart.save", title=title))
     size = f"height:{figure['layout']['height']}px"
     plot = el("rv-plot", spec=figure, role="img", aria_label=title, style=size)
     return el("figure", el("figcaption", el("span", title), save), plot, id=name)

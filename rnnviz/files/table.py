@@ -15,9 +15,7 @@ def states_csv(trace: Trace) -> bytes:
     """A row for each step, layer and direction, and a column for each unit, at full precision."""
     out = io.StringIO()
     writer = csv.writer(out)
-    writer.writerow(
-        ["step", "token", "layer", "direction", *(f"h{u + 1}" for u in range(trace.network.hidden))]
-    )
+    writer.writerow(["step", "token", "layer", "direction", *(f"h{u + 1}" for u in range(trace.network.hidden))])
     for layer, passes in enumerate(trace["h"], 1):
         for direction, states in zip(DIRECTIONS, passes, strict=False):
             for step, (token, state) in enumerate(zip(trace.tokens, states.tolist(), strict=True), 1):

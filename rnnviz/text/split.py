@@ -1,6 +1,7 @@
 """Cut text into tokens. No rule ever splits a grapheme."""
 
 import unicodedata
+from itertools import pairwise
 from typing import Literal
 
 import regex
@@ -28,6 +29,10 @@ def split(text: str, how: Split = "auto") -> list[str]:
 
 
 def join(tokens: list[str], how: Split = "auto") -> str:
-    """Text that splits into these tokens, with spaces only if it needs them."""
-    tight = "".join(tokens)
-    return tight if split(tight, how) == tokens else " ".join(tokens)
+    """Text that splits into these tokens, with spaces only where it needs them."""
+    tight = "".join(
+        b if not a or split(a + b, how) == split(a, how) + split(b, how) else f" {b}"
+        for a, b in pairwise(["", *tokens])
+    )
+    spaced = " ".join(tokens)
+    return tight if split(tight, how) == split(spaced, how) else spaced

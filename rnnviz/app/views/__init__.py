@@ -31,7 +31,7 @@ def show(scene: Scene, *, tabs: bool = True) -> Content:
         body = notice(error.told(t))
     more = choice(t("view.memory"), "view", {key: t(f"view.{key}") for key in _MEMORY})
     return [
-        el("div.row.bar", _tabs(scene) if tabs else None, memory_slider(scene), id="bar"),
+        el("div.bar.row", _tabs(scene) if tabs else None, memory_slider(scene), id="bar"),
         _warnings(scene),
         row(more) if tabs and name in _MEMORY else None,
         el("div.stack", body, id=f"view-{name}"),
@@ -43,7 +43,8 @@ def _tabs(scene: Scene) -> Content:
     tabs = []
     for key in VIEWS:
         if key == _MEMORY[0]:
-            tabs.append(button(t("view.memory"), {"view": key}, "tab", aria_current=name in _MEMORY or None))
+            last = scene.memo["memory_view"] = name if name in _MEMORY else scene.memo.get("memory_view", key)
+            tabs.append(button(t("view.memory"), {"view": last}, "tab", aria_current=name in _MEMORY or None))
         elif key not in _MEMORY and (key != "gates" or scene.spec.cell != "rnn" or name == key):
             tabs.append(button(t(f"view.{key}"), {"view": key}, "tab", choice=""))
     return el("div.tabs", tabs, role="group", aria_label=t("view.views"))
@@ -54,8 +55,6 @@ def _warnings(scene: Scene) -> Content:
     if (at := scene.overflow) is not None:
         exploded = t("error.overflow", step=at.step + 1, layer=at.layer + 1)
         yield notice(exploded, say(t, "explore.shortened", count=len(tokens)))
-    unknown = [
-        token for token in dict.fromkeys(tokens) if scene.spec.vocabulary and not scene.run.model.knows(token)
-    ]
+    unknown = [token for token in dict.fromkeys(tokens) if scene.spec.vocabulary and not scene.run.model.knows(token)]
     if unknown:
         yield el("p.note", t("explore.unknown", tokens=" ".join(unknown)))

@@ -7,8 +7,8 @@ from rnnviz.app.scene import Scene
 from rnnviz.app.views.common import gate_picker, number_cells, state_name, term
 from rnnviz.core.edits import matrices
 from rnnviz.core.trace import DIRECTIONS, Place, array
-from rnnviz.figures.markup import Content, Element, el, math, number
-from rnnviz.figures.parts import button, card, note, table, token
+from rnnviz.figures.markup import Content, Element, el, math, number, say
+from rnnviz.figures.parts import button, card, note, table
 from rnnviz.palette import Scale
 
 
@@ -35,13 +35,17 @@ class Symbols:
 def arithmetic(scene: Scene, *, products: bool = True) -> Element:
     t, at, names = scene.t, scene.at, Symbols(scene)
     sums = terms(scene.trace, at, scene.block)
-    units = (
-        el("th", button(str(u), {"unit": u}, "unit", choice="")) for u in range(1, scene.spec.hidden + 1)
-    )
+    units = (el("th", button(str(u), {"unit": u}, "unit", choice="")) for u in range(1, scene.spec.hidden + 1))
     vectors = table(t("sums.vectors"), [t("axis.unit"), *units], _rows(scene, names, sums), "numbers.vectors")
-    title = [t("sums.title", step=at.step + 1), token(scene.trace.tokens[at.step])]
+    title = t("sums.title", step=at.step + 1, token=scene.trace.tokens[at.step])
     detail = _products(scene, names, sums) if products else None
-    overview = el("div.stack", _equation(scene, names), vectors, note(t("sums.rounding")))
+    memory = scene.settings.memory
+    notes = [
+        note(say(t, "sums.gated")) if scene.spec.cell != "rnn" else None,
+        note(say(t, "sums.scaled", memory=f"{memory:g}")) if memory != 1 and scene.spec.recurrent else None,
+        note(t("sums.rounding")),
+    ]
+    overview = el("div.stack", _equation(scene, names), vectors, notes)
     return card(title, gate_picker(scene), el("div.beside", overview, detail))
 
 
@@ -87,15 +91,9 @@ def _rows(scene: Scene, names: Symbols, sums: Terms) -> list[list[Content]]:
         carried = "c" if scene.spec.cell == "lstm" else "h"
         others = [name for name in trace.names if name not in ("h", "c", scene.block)]
         rows += [line(math(f"{name.upper()}_{names.t}"), trace[name][at], colours=scale) for name in others]
-        rows.append(
-            line(math(names.c_before if carried == "c" else names.h_before), trace.before(carried, at))
-        )
+        rows.append(line(math(names.c_before if carried == "c" else names.h_before), trace.before(carried, at)))
         for equation, name in _combinations(scene, names).items():
-            rows.append(
-                line(
-                    math(equation.split(" ")[0]), trace[name][at], "th.total", scale if name == "h" else None
-                )
-            )
+            rows.append(line(math(equation.split(" ")[0]), trace[name][at], "th.total", scale if name == "h" else None))
     return rows
 
 
@@ -105,16 +103,9 @@ def _products(scene: Scene, names: Symbols, sums: Terms) -> Content:
 
     def listing(vector: Tensor, matrix: Tensor, total: Tensor, x: str, w: str, role: str) -> Element:
         pairs = enumerate(zip(vector.tolist(), matrix[:, unit].tolist(), strict=True), 1)
-        rows: list[list[Content]] = [
-            [el("th", str(i)), number(a), number(b), number(a * b)] for i, (a, b) in pairs
-        ]
+        rows: list[list[Content]] = [[el("th", str(i)), number(a), number(b), number(a * b)] for i, (a, b) in pairs]
         rows.append([el("th.total", t("sums.total")), "", "", number(total[unit].item())])
-        head = [
-            t("sums.row"),
-            term(x, role),
-            [term(w, role), t("sums.column", unit=unit + 1)],
-            t("sums.product"),
-        ]
+        head = [t("sums.row"), term(x, role), [term(w, role), t("sums.column", unit=unit + 1)], t("sums.product")]
         return table(t("sums.products", unit=unit + 1), head, rows, "numbers.products")
 
     x = trace.read_by(at.layer)[at.step]
@@ -126,8 +117,6 @@ def _products(scene: Scene, names: Symbols, sums: Terms) -> Content:
     parts = [sums.from_input, memory, sums.bias] if "hh" in weights else [sums.from_input, sums.bias]
     added = " + ".join(number(part[unit].item()) for part in parts).replace("+ −", "− ")
     total, result = number(sums.total[unit].item()), number(trace[scene.block][at][unit].item())
-    check = el(
-        "p.check", f"{names.activation}({added}) = {names.activation}({total}) = ", el("strong", result)
-    )
+    check = el("p.check", f"{names.activation}({added}) = {names.activation}({total}) = ", el("strong", result))
     title = el("div", el("h3", t("sums.products", unit=unit + 1)), note(t("sums.choose")))
     return el("div.stack", title, el("div.beside", tables), check)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rnnviz.analysis.memory import align, differences
+from rnnviz.analysis.memory import Pair, align, differences
 from rnnviz.app.scene import Scene, compute, read
 from rnnviz.app.views.common import pass_name
 from rnnviz.app.views.compare import network_name
@@ -51,34 +51,41 @@ def _controls(scene: Scene) -> Content:
     return [chips(t("control.step"), tokens), row(swap, other)]
 
 
+def _column(first: list[str], second: list[str], pair: Pair) -> tuple[str, bool]:
+    """A column's name, and whether its token changed."""
+    i, j = pair
+    if i is None or j is None:
+        return (f"+{second[j or 0]}" if i is None else f"−{first[i]}"), True
+    return (first[i], False) if first[i] == second[j] else (f"{first[i]}→{second[j]}", True)
+
+
 def _result(scene: Scene) -> tuple[Content, Content]:
     t, spec = scene.t, scene.spec
     first, second = map(Trace.in_range, _traces(scene))
     pairs = align(first.tokens, second.tokens)
-    words = [
-        ("–" if i is None else first.tokens[i], "–" if j is None else second.tokens[j]) for i, j in pairs
-    ]
-    columns = charts.labels([a if a == b else f"{a}→{b}" for a, b in words])
-    rows = [
-        pass_name(scene, layer, direction) for layer in range(spec.layers) for direction in range(1 + spec.bi)
-    ]
+    names = [_column(first.tokens, second.tokens, pair) for pair in pairs]
+    steps = [f"{(j or 0) + 1}′" if i is None else str(i + 1) for i, j in pairs]
+    columns = [f"{charts.plain(name)}<sub>{step}</sub>" for (name, _), step in zip(names, steps, strict=True)]
+    rows = [pass_name(scene, layer, direction) for layer in range(spec.layers) for direction in range(1 + spec.bi)]
     own, alone = differences(first, second, pairs), differences(first.baseline(), second.baseline(), pairs)
     span = charts.decades(own, alone)
+    networks = [("feedforward", t("compare.baseline"), alone), ("recurrent", network_name(scene), own)]
     shown = [
-        chart(
-            t, t("change.chart", network=name), charts.spread(t, values, columns, rows, span), f"change-{key}"
-        )
-        for key, name, values in [
-            ("feedforward", t("compare.baseline"), alone),
-            ("recurrent", network_name(scene), own),
-        ]
+        chart(t, t("change.chart", network=name), charts.spread(t, values, columns, rows, span), f"change-{key}")
+        for key, name, values in networks
     ]
-    counts = {name: int((values > 0).any(0).sum()) for name, values in [("own", own), ("alone", alone)]}
-    paired = int((~np.isnan(own[0])).sum())
-    key = "change.same" if first.tokens == second.tokens else "change.point"
+    changes = [name for name, changed in names if changed]
+    told = say(
+        t,
+        "change.point" if changes else "change.same",
+        changes=", ".join(changes[:3]) + " …" * (len(changes) > 3),
+        network=network_name(scene),
+        total=int((~np.isnan(own[0])).sum()),
+        own=int((own > 0).any(0).sum()),
+        alone=int((alone > 0).any(0).sum()),
+    )
     uneven = note(t("change.aligned")) if len(first.tokens) != len(second.tokens) else None
-    told = say(t, key, network=network_name(scene), total=paired, **counts)
-    return point(told), [grid(shown), uneven, note(t("change.note"))]
+    return point(told), [grid(shown, wide=len(pairs) > 10), uneven, note(t("change.note"))]
 
 
 def view(scene: Scene) -> Content:

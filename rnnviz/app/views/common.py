@@ -7,14 +7,15 @@ from rnnviz.app.settings import Settings
 from rnnviz.core.cells import BLOCKS
 from rnnviz.core.trace import DIRECTIONS, Place
 from rnnviz.figures.markup import Content, Element, el, math, number, tint
-from rnnviz.figures.parts import labelled, row, slider
+from rnnviz.figures.parts import explained, labelled, row, slider
 from rnnviz.palette import Array, Scale
 
 
 def memory_slider(scene: Scene) -> Content:
-    label = el("span.coloured.forward", scene.t("control.memory"))
-    handle = slider(label, "memory", *Settings.bounds("memory"), 0.05, scene.t("help.memory"))
-    return handle if scene.spec.recurrent else None
+    t = scene.t
+    handle = slider(el("span.coloured.forward", t("control.memory")), "memory", *Settings.bounds("memory"), 0.05)
+    tip = explained(t("app.help", subject=t("control.memory")), t("help.memory"), "memory-help")
+    return el("div.memory", handle, tip) if scene.spec.recurrent else None
 
 
 def pass_picker(scene: Scene, *more: Content) -> Content:

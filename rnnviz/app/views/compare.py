@@ -18,23 +18,18 @@ def network_name(scene: Scene) -> str:
 
 def headline(scene: Scene) -> Content:
     """The point of the whole app, with this sentence's numbers."""
-    t, trace, step = scene.t, scene.trace, scene.at.step
+    t, trace, spec, step = scene.t, scene.trace, scene.spec, scene.at.step
     output, pairs = array(trace.output), repeats(trace.tokens)
     steps = list(pairs[0]) if pairs else [step]
     alone = array(Trace.run(trace.network.alone(), trace.inputs[steps], []).output)
-    named = {"token": trace.tokens[steps[0]], "network": network_name(scene)}
-    if not pairs:
-        moved = distance(output[step], alone[0])
-        return point(
-            say(t, "compare.context" if moved else "compare.no_context", moved=number(moved, 3), **named)
-        )
-    apart = distance(*output[steps])
-    distances = {"baseline": number(distance(*alone), 3), "apart": number(apart, 3)}
-    return point(
-        say(
-            t, "compare.two" if apart else "compare.one", a=steps[0] + 1, b=steps[1] + 1, **distances, **named
-        )
-    )
+    named = {"token": trace.tokens[steps[0]], "network": network_name(scene), "a": steps[0] + 1, "b": steps[-1] + 1}
+    apart = distance(output[steps[0]], output[steps[1]] if pairs else alone[0])
+    key = ("two" if apart else "one") if pairs else ("context" if apart else "no_context")
+    baseline = number(distance(alone[0], alone[-1]), 3)
+    told = say(t, f"compare.{key}", apart=number(apart, 3), baseline=baseline, **named)
+    where = t("compare.joined" if spec.bi else "compare.top") if spec.bi or spec.layers > 1 else None
+    gated = say(t, "compare.gated") if spec.cell != "rnn" and scene.settings.memory == 0 else None
+    return point(told, where, gated)
 
 
 def view(scene: Scene) -> Content:
@@ -44,7 +39,7 @@ def view(scene: Scene) -> Content:
     scale = Scale.of(*outputs.values())
     states, alike = [], []
     for key, output in outputs.items():
-        figure = charts.states(t, tokens, output, scale, 250)
+        figure = charts.states(t, tokens, output, scale, scene.trace.network.directions)
         states.append(chart(t, t("compare.states", network=names[key]), figure, f"{key}-states"))
         figure = charts.similarities(t, tokens, output)
         alike.append(chart(t, t("compare.similarity", network=names[key]), figure, f"{key}-similarity"))

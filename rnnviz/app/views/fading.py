@@ -1,27 +1,20 @@
 """Influence against distance, and the two numbers that explain it."""
 
-from rnnviz.analysis.memory import SATURATED, doublings_per_step, saturated_share, spectral_radius
+from rnnviz.analysis.memory import SATURATED, saturated_share, spectral_radius, trend
 from rnnviz.app.scene import Scene
 from rnnviz.app.settings import Settings
 from rnnviz.app.views.common import pass_picker
+from rnnviz.app.views.compare import network_name
 from rnnviz.app.views.influence import check_work, measured
+from rnnviz.errors import RnnvizError
 from rnnviz.figures import curves
 from rnnviz.figures.markup import Content, el, number, percent, say
-from rnnviz.figures.parts import button, chart, labelled, note, point, row
+from rnnviz.figures.parts import button, chart, labelled, note, notice, point
 from rnnviz.palette import Array
 
-_NETWORK = {
-    "model": "",
-    "cell": "rnn",
-    "layers": 1,
-    "hidden": 16,
-    "bi": 0,
-    "init": "scaled",
-    "seed": 56,
-    "edits": "",
-}
+_NETWORK = {"model": "", "cell": "rnn", "layers": 1, "hidden": 16, "bi": 0, "init": "scaled", "seed": 56, "edits": ""}
 PRESETS = {
-    "fading": _NETWORK | {"act": "tanh", "memory": 0.8},
+    "fading": _NETWORK | {"act": "tanh", "memory": 0.5},
     "lasting": _NETWORK | {"act": "tanh", "memory": 1.8},
     "exploding": _NETWORK | {"act": "relu", "memory": 2.0},
 }
@@ -29,6 +22,7 @@ LONG_TEXT = {
     "zh": "昨天下午我和妹妹在河边的小屋里慢慢地画了一幅画",
     "en": "yesterday my sister and I sat in a small hut by the river and slowly painted one more picture of it",
 }
+_FEWEST_STEPS = 8  # for a trend
 _LEVEL = 1 / 20  # doublings a step, under which a curve counts as level
 
 
@@ -45,14 +39,17 @@ def by_distance(scene: Scene) -> dict[str, Array]:
 
 
 def verdict(scene: Scene, values: Array) -> Content:
-    slope = doublings_per_step(values)
-    if slope is None or abs(slope) < _LEVEL:
-        kind = "short" if len(values) < 2 else "nothing" if slope is None else "level"
-        return say(scene.t, f"fading.{kind}", steps=round(1 / _LEVEL))
-    kind = "doubles" if slope > 0 else "halves"
-    if abs(slope) > 1:
-        return say(scene.t, f"fading.{kind}_fast", factor=number(2 ** abs(slope), 1))
-    return say(scene.t, f"fading.{kind}", steps=number(1 / abs(slope), 1))
+    """What the curve does, in words. A rate is named only where the line that gives it fits."""
+    t, network, line = scene.t, network_name(scene), trend(values)
+    if line is None:
+        return say(t, "fading.single" if len(values) < 2 else "fading.nothing", network=network)
+    if len(values) < _FEWEST_STEPS:
+        return say(t, "fading.short", first=number(values[-1], 3), last=number(values[0], 3))
+    slope, miss = line
+    if abs(slope) < _LEVEL or abs(slope) * len(values) < 3 * miss:
+        return say(t, "fading.level" if miss < 1 else "fading.uneven", network=network)
+    kind = ("doubles" if slope > 0 else "halves") + "_fast" * (abs(slope) > 1)
+    return say(t, f"fading.{kind}", network=network, factor=number(2 ** abs(slope), 1), steps=number(1 / abs(slope), 1))
 
 
 def figure(scene: Scene, found: dict[str, Array]) -> Content:
@@ -74,18 +71,25 @@ def _causes(scene: Scene) -> Content:
             note(say(t, f"fading.{key}_note", limit=SATURATED)),
         )
 
-    remark = note(say(t, "fading.gated")) if gated else None
+    remark = note(say(t, "fading.gated" if gated else "fading.together"))
     return el("div.stack", pass_picker(scene), reading(radius, "radius"), reading(share, flat), remark)
 
 
 def view(scene: Scene) -> Content:
-    t, found = scene.t, by_distance(scene)
-    text = {"text": LONG_TEXT[t.lang], "split": "auto", "step": 0}
-    presets = el("div.pills", (button(t(f"fading.{name}"), keys | text) for name, keys in PRESETS.items()))
+    t = scene.t
+    text = {"text": LONG_TEXT[t.lang], "split": "auto"}
+    presets = (button(t(f"fading.{name}"), keys | text, choice="") for name, keys in PRESETS.items())
     overlay = labelled(t("control.overlay"), "overlay", {0: t("fading.this_cell"), 1: t("fading.all_cells")})
+    tries = el("div.field", el("span", t("fading.presets")), el("div.pills", presets))
+    controls = el("div.beside", tries, None if scene.source else overlay, id="presets")
+    try:
+        found = by_distance(scene)
+    except RnnvizError as error:  # a preset is the quickest way out
+        return [notice(error.told(t)), controls]
     return [
         point(verdict(scene, next(iter(found.values())))),
-        row(el("div.field", el("span", t("fading.presets")), presets), None if scene.source else overlay),
+        controls,
         el("div.split", figure(scene, found), _causes(scene) if scene.spec.recurrent else None),
+        note(t("fading.untrained")) if len(found) > 1 else None,
         note(say(t, "fading.note")),
     ]

@@ -61,9 +61,7 @@ def _map(scene: Scene, name: str, trace: Trace) -> tuple[Array, int | None]:
     if fits(trace.output.shape[1]):
         return measured(scene, name, trace, steps), None
     probes = next((count for count in (_MOST_PROBES, 8, 4, 2) if fits(count)), 0)
-    values = (
-        measured(scene, name, trace, steps, probes).copy() if probes else np.full((len(steps),) * 2, np.nan)
-    )
+    values = measured(scene, name, trace, steps, probes).copy() if probes else np.full((len(steps),) * 2, np.nan)
     values[chosen] = measured(scene, name, trace, [chosen])[0]
     return values, probes
 
@@ -82,15 +80,15 @@ def _networks(scene: Scene) -> dict[str, Trace]:
     return found | {"rnn": trace} | ({} if scene.source else {"birnn": scene.variant(bi=1)})
 
 
-def tinted(scene: Scene, values: Array) -> Content:
-    """The sentence, each token coloured by its share of the largest of `values`."""
-    shares = np.sqrt(values / (values.max() or 1))
-    styles = [
-        f"background:color-mix(in srgb,var(--strong) {share:.0%},var(--faint))"
-        if value
-        else "border-style:dashed"
-        for share, value in zip(shares, values, strict=True)
-    ]
+def tinted(scene: Scene, values: Array, span: tuple[int, int]) -> Content:
+    """The sentence, each token coloured by its value on the maps' scale."""
+
+    def style(place: float) -> str:
+        low, high = ("faint", "middle") if place < 0.5 else ("middle", "strong")
+        return f"background:color-mix(in srgb,var(--{high}) {2 * place - (place >= 0.5):.0%},var(--{low}))"
+
+    places = charts.places(values, span)
+    styles = [style(place) if value else "border-style:dashed" for place, value in zip(places, values, strict=True)]
     return chips(scene.t("control.step"), scene.trace.tokens, styles, [number(value) for value in values])
 
 
@@ -100,9 +98,7 @@ def view(scene: Scene) -> Content:
     networks = _networks(scene)
     check_work(*networks.values())
     maps = {name: _map(scene, name, trace) for name, trace in networks.items()}
-    own = maps[next((name for name, trace in networks.items() if trace is scene.trace), "feedforward")][0][
-        step
-    ]
+    own = maps[next((name for name, trace in networks.items() if trace is scene.trace), "feedforward")][0][step]
     span = charts.decades(*(values for values, _ in maps.values()))
     shown, methods = [], []
     for name, (values, probes) in maps.items():
@@ -110,9 +106,7 @@ def view(scene: Scene) -> Content:
         shown.append(chart(t, title, charts.influence(t, tokens, values, span), f"influence-{name}"))
         if probes is not None:
             methods.append(
-                note(
-                    t("influence.estimated" if probes else "influence.one_row", network=title, probes=probes)
-                )
+                note(t("influence.estimated" if probes else "influence.one_row", network=title, probes=probes))
             )
     strongest = int(own.argmax())
     told = say(
@@ -127,4 +121,4 @@ def view(scene: Scene) -> Content:
         strongest_step=strongest + 1,
         value=number(own[strongest], 3),
     )
-    return [point(told), tinted(scene, own), grid(shown), methods, note(say(t, "influence.note"))]
+    return [point(told), tinted(scene, own, span), grid(shown), methods, note(say(t, "influence.note"))]

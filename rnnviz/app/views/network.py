@@ -19,8 +19,4 @@ def heatmap(scene: Scene) -> Content:
 
 
 def view(scene: Scene) -> Content:
-    return [
-        headline(scene),
-        el("div.split", diagram(scene.t, scene.trace), heatmap(scene)),
-        arithmetic(scene),
-    ]
+    return [headline(scene), el("div.split", diagram(scene.t, scene.trace), heatmap(scene)), arithmetic(scene)]

@@ -24,6 +24,7 @@ def view(scene: Scene) -> Content:
             heatmap(scene),
             chart(t, t("states.lines"), charts.lines(t, tokens, values, scene.unit), "units"),
             chart(t, t("states.path"), path, "path"),
+            wide=len(tokens) > 10,
         ),
         note(moved),
     ]

@@ -14,24 +14,20 @@ def inputs(scene: Scene) -> Content:
     t, tokens, values = scene.t, scene.trace.tokens, array(scene.trace.inputs)
     vocabulary = one_hot_tokens(scene.spec)
     if not vocabulary or values.size > _MOST_CELLS:
-        figure = charts.states(t, tokens, values, Scale.of(values), 360, t("tokens.position"))
+        figure = charts.states(t, tokens, values, Scale.of(values), rows=t("tokens.position"))
         return chart(t, t("tokens.inputs"), figure, "inputs")
     rows = (
         [el("th", math(f"X_{step + 1}"), " ", token(tokens[step]), scope="row")]
         + [el("td.hot", "1") if value else el("td", "0") for value in vector]
         for step, vector in enumerate(values)
     )
-    return table(
-        t("tokens.inputs"), [t("tokens.vocabulary"), *map(token, vocabulary)], rows, "numbers.one-hot"
-    )
+    return table(t("tokens.inputs"), [t("tokens.corner"), *map(token, vocabulary)], rows, "numbers.one-hot")
 
 
 def view(scene: Scene) -> Content:
     t, spec, tokens = scene.t, scene.spec, scene.trace.tokens
     kind = "numbers" if not spec.vocabulary else "embedded" if spec.width else "one_hot"
-    told = say(
-        t, f"tokens.{kind}", steps=len(tokens), size=len(spec.vocabulary), width=scene.trace.inputs.shape[1]
-    )
+    told = say(t, f"tokens.{kind}", steps=len(tokens), size=len(spec.vocabulary), width=scene.trace.inputs.shape[1])
     if not spec.vocabulary:
         return [point(told), inputs(scene)]
     distinct = list(dict.fromkeys(tokens))

@@ -50,8 +50,9 @@ def view(scene: Scene) -> Content:
     scaled = scene.settings.memory != 1 and scene.spec.recurrent
     return [
         point(say(t, "weights.point", count=f"{scene.spec.parameters:,}")),
-        pass_picker(scene, gate_picker(scene), pagers, undo),
-        el("div.beside.matrices", shown),
+        pass_picker(scene, gate_picker(scene), pagers),
+        el("div.beside.matrices", shown, id="matrices"),
+        row(undo) if undo else None,
         note(say(t, "weights.scaled", memory=f"{scene.settings.memory:g}")) if scaled else None,
         card(t("weights.shapes"), _shapes(scene)),
     ]
@@ -85,19 +86,13 @@ def _matrix(
         entry, value = Entry(name, layer, direction, names[index], scene.block, unit), values[index, unit]
         text = f"{edits[entry]:.12g}" if entry in edits else number(value).replace("−", "-")
         label = f"{symbol} {names[index]}, {unit + 1}"
-        field = el(
-            "input", value=text, commit="edit", subject=str(entry), aria_label=label, autocomplete="off"
-        )
-        return el("td.edited" if entry in edits else "td", field, style=tint(float(scale.place(value))))
+        field = el("input", value=text, commit="edit", subject=str(entry), aria_label=label, autocomplete="off")
+        return el("td.weight.edited" if entry in edits else "td.weight", field, style=tint(float(scale.place(value))))
 
     body = [[el("th", token(names[i]), scope="row"), *(box(i, unit) for unit in units)] for i in rows]
     role = {"xh": "input", "hh": DIRECTIONS[direction]}.get(name, "muted")
-    title = row(
-        el("h2", term(symbol, role)), note(f"{len(matrix)} × {scene.spec.hidden} · ", t(f"weights.{name}"))
-    )
-    return el(
-        "div.stack", title, table(symbol, [t("axis.unit"), *(str(u + 1) for u in units)], body, "numbers")
-    )
+    title = row(el("h2", term(symbol, role)), note(f"{len(matrix)} × {scene.spec.hidden} · ", t(f"weights.{name}")))
+    return el("div.stack", title, table(symbol, [t("weights.corner"), *(str(u + 1) for u in units)], body, "numbers"))
 
 
 def _shapes(scene: Scene) -> Content:
@@ -105,11 +100,7 @@ def _shapes(scene: Scene) -> Content:
     rows: list[list[Content]] = []
     if spec.vocabulary and spec.width:
         rows.append(
-            [
-                t("weights.embedding"),
-                f"{len(spec.vocabulary)} × {spec.width}",
-                f"{len(spec.vocabulary) * spec.width:,}",
-            ]
+            [t("weights.embedding"), f"{len(spec.vocabulary)} × {spec.width}", f"{len(spec.vocabulary) * spec.width:,}"]
         )
     for layer in range(spec.layers):
         for direction in range(1 + spec.bi):
@@ -119,15 +110,9 @@ def _shapes(scene: Scene) -> Content:
                 for name, matrix in matrices(scene.run.weights, layer, direction, block).items()
             }
             shapes = ([el("span.shape", math(s), f" {len(m)}×{spec.hidden}"), " "] for s, m in found.items())
-            rows.append(
-                [pass_name(scene, layer, direction), shapes, f"{sum(m.numel() for m in found.values()):,}"]
-            )
+            rows.append([pass_name(scene, layer, direction), shapes, f"{sum(m.numel() for m in found.values()):,}"])
     if spec.tags:
         tags = len(spec.tags)
-        rows.append(
-            [t("weights.head"), f"{spec.outputs} × {tags} + {tags}", f"{(spec.outputs + 1) * tags:,}"]
-        )
-    rows.append([el("strong", t("sums.total")), "", el("strong", f"{spec.parameters:,}")])
-    return table(
-        t("weights.shapes"), [t("weights.part"), t("weights.shape"), t("weights.count")], rows, "data.prose"
-    )
+        rows.append([t("weights.head"), f"{spec.outputs} × {tags} + {tags}", f"{(spec.outputs + 1) * tags:,}"])
+    rows.append([el("strong", t("weights.total")), "", el("strong", f"{spec.parameters:,}")])
+    return table(t("weights.shapes"), [t("weights.part"), t("weights.shape"), t("weights.count")], rows, "data.prose")

@@ -14,6 +14,8 @@ export class Board {
     root.onclick = (event) => this.click(event);
     root.oninput = (event) => event.isComposing || this.input(event.target);
     root.addEventListener("compositionend", (event) => this.input(event.target));
+    root.addEventListener("focusin", ({ target }) => target.given?.commit && target.select());
+    root.addEventListener("focusout", ({ target }) => (target.typing = false));
     root.onchange = (event) => this.commit(event.target);
   }
 
@@ -72,7 +74,9 @@ export class Board {
       else if (node.value !== value && !typing) node.value = value;
     }
     for (const node of this.root.querySelectorAll("input[commit]")) {
-      if (node !== document.activeElement) node.value = node.defaultValue;
+      if (node.typing || node.value === node.defaultValue || node.given.commit in this.state) continue;
+      node.value = node.defaultValue;
+      if (node === document.activeElement) node.select();
     }
     for (const node of this.root.querySelectorAll("[when]")) {
       node.hidden = !Object.entries(JSON.parse(node.given.when)).every(same);
@@ -95,13 +99,15 @@ export class Board {
 
   input(node) {
     const key = node.given?.bind;
+    node.typing = true;
     if (key) this.set({ [key]: node.value }, node.matches("select, [type=range]") ? 0 : TYPING_MS);
   }
 
   // A box that reports on Enter or on leaving, with what it stands for.
   commit(node) {
     const { commit, subject } = node.given ?? {};
-    if (commit) this.send({ [commit]: [subject ?? "", node.value] });
+    node.typing = false;
+    if (commit) this.set({ [commit]: [subject ?? "", node.value] });
   }
 
   // The clipboard API needs HTTPS, which a classroom's laptop lacks. This way works everywhere.

@@ -80,13 +80,15 @@ class Diagram extends HTMLElement {
   }
 
   act(action) {
-    const playing = this.player;
+    const [playing, toStart] = [this.player, -this.rank(this.at)];
+    const atRest = !this.walking && this.at.step === this.net.steps - 1 && this.at.layer === this.net.layers - 1 && !this.at.direction;
     this.pause();
     if (action === "play" && playing) this.render();
     else if (action === "play") {
       this.player = setInterval(() => this.walk(1), PLAY_MS);
-      this.walk(this.walking ? 1 : -this.rank(this.at));
-    } else if (action === "next" || action === "previous") this.walk(action === "next" ? 1 : -1);
+      this.walk(this.walking ? 1 : toStart);
+    } else if (action === "next") this.walk(atRest ? toStart : 1);
+    else if (action === "previous") this.walk(-1);
     else {
       const { directions, layers } = this.net;
       const wanted = this.at.layer * directions + this.at.direction + (action === "up" ? 1 : -1);
@@ -162,9 +164,10 @@ class Diagram extends HTMLElement {
         key("input", words.from_input),
         net.recurrent && key("forward", net.directions > 1 ? words.forward : words.memory),
         net.recurrent && net.directions > 1 && key("backward", words.backward),
-        el("span", {}, `${words.value} −${net.limit}`, el("b", { class: "ramp" }), net.limit),
+        el("span", {}, `${words.value} −${net.limit}`, el("b", { class: "ramp" }), net.limit, net.log && words.log),
       ),
-      el("p", { class: "note" }, layout.folded ? words.folded_note : words.unrolled_note),
+      el("p", { class: "note" }, layout.folded ? words.folded_note : words.unrolled_note,
+        net.directions > 1 && words.pair_note, net.cell === "lstm" && words.lstm_note),
     ]);
   }
 }

@@ -7,7 +7,9 @@ export function el(tag, attributes, ...children) {
   return { 0: tag, 1: attributes, 2: children.flat(Infinity).filter(Boolean) };
 }
 
-const kindOf = (child) => (typeof child === "string" ? "#text" : `${child[0]}#${child[1].id ?? ""}`);
+// An element is kept, with its focus and scroll, while its tag, its first class and its id stay the same.
+const kindOf = (child) =>
+  typeof child === "string" ? "#text" : `${child[0]}.${child[1].class?.split(" ")[0]}#${child[1].id}`;
 
 export function patch(parent, children) {
   const spare = new Map();

@@ -5,11 +5,11 @@ const DIRECTIONS = ["forward", "backward"];
 
 export function geometry(net, width, folded) {
   const crowded = net.layers * net.directions > 3;
-  const [cell, rise] = crowded ? [38, 20] : net.layers * net.directions > 1 ? [46, 30] : [56, 38];
+  const [cell, rise] = crowded ? [40, 24] : net.layers * net.directions > 1 ? [46, 30] : [56, 38];
   const [gutter, stub] = [width < 420 ? 40 : 58, net.recurrent ? 26 : 4];
   const edges = gutter + stub * net.directions;
   const longest = Math.max(...net.tokens.map((token) => token.length), ...(net.tags ?? []).map((tag) => tag.length));
-  const least = Math.max(net.hidden > 16 ? 108 : 64, Math.min(longest * 8.5 + 14, 130));
+  const least = Math.max(net.hidden > 16 ? 108 : crowded ? 80 : 64, Math.min(longest * 8.5 + 14, 130));
   const pitch = Math.floor(Math.max(least, Math.min((width - edges) / net.steps, 150)));
   let y = 6;
   const take = (height, gap) => (y += height + gap) - height - gap;
@@ -28,11 +28,11 @@ export function geometry(net, width, folded) {
   return { folded, cell, band, gutter, stub, pitch, width, full, height: y, rows, x, scrollFor };
 }
 
-const letter = (name, sub, sup) =>
-  el("span", { class: "math" }, el("i", {}, name), el("sub", {}, String(sub)), sup && el("sup", {}, sup));
+const letter = (name, sub, sup, arrow) =>
+  el("span", { class: "math" }, arrow && el("span", { class: "arrow" }, arrow), el("i", {}, name), el("sub", {}, String(sub)), sup && el("sup", {}, sup));
 
 export const symbol = (net, { layer, direction, step }) =>
-  letter(net.directions > 1 ? `${"→←"[direction]}H` : "H", step + 1, net.layers > 1 && `(${layer + 1})`);
+  letter("H", step + 1, net.layers > 1 && `(${layer + 1})`, net.directions > 1 && "→←"[direction]);
 
 // One band of colour for each unit.
 function strip(shades, colours, above = "positive") {
@@ -73,17 +73,18 @@ export function picture(net, layout, { at, done, left, colours }) {
 
   function memory(here, l, top, w, gap) {
     const [role, y, back] = [DIRECTIONS[here.direction], top + cell / 2, here.direction === 1];
+    const carried = net.cell === "rnn" ? letter("W", "hh") : el("i", { class: "math" }, net.cell === "gru" ? "H" : "H, C");
     const [edge, out] = back ? [l + w, 1] : [l, -1];
     if (folded) {
       const loop = `M${edge} ${y - 10}c${out * 46} -14 ${out * 46} 34 ${out * 5} 20`;
       arrow(role, loop, [edge, y + 9, back ? 195 : -15], stateOf(here));
-      return label(role, letter("W", "hh"), back ? edge + 34 : edge - 70, y - 10, 36);
+      return label(role, carried, back ? edge + 34 : edge - 70, y - 10, 36);
     }
     const first = here.step === (back ? net.steps - 1 : 0);
     const from = edge + out * (first ? gap / 2 + stub - 14 : gap);
     up(role, from, y, edge, y, stateOf(here));
     if (first) label(role, "0", back ? from : from - 14, y - 9, 14);
-    else if (gap >= 34) label(role, letter("W", "hh"), Math.min(from, edge), y - 22, gap);
+    else if (gap >= 34) label(role, carried, Math.min(from, edge), y - 22, gap);
   }
 
   function column(step, l, w, gap) {
@@ -97,13 +98,13 @@ export function picture(net, layout, { at, done, left, colours }) {
       const cells = DIRECTIONS.slice(0, net.directions).map((_, direction) => ({ layer, direction, step }));
       const state = cells.some((here) => stateOf(here) === "chosen") ? "chosen" : stateOf(cells[0]);
       const below = layer ? rows.layers[layer - 1] : rows.input;
-      up("input", middle, below, middle, top + band + (net.directions > 1 ? 3 : 0), state);
+      up("input", middle, below - (layer && net.directions > 1 ? 4 : 0), middle, top + band + (net.directions > 1 ? 4 : 0), state);
       for (let shift = -net.window; !layer && !folded && shift <= net.window; shift++) {
         const exists = shift && step + shift >= 0 && step + shift < net.steps;
         if (exists) up("input", middle + shift * pitch, below, middle + shift * 12, top + band, state);
       }
-      if (pitch > 90 || folded) label("input", letter("W", "xh"), middle + 3, (below + top + band) / 2 - 9, 32);
-      if (net.directions > 1) boxes.push(el("div", { class: "pair", style: place(l - 3, top - 3, w + 6, band + 6) }));
+      if (net.cell === "rnn" && (pitch > 90 || folded)) label("input", letter("W", "xh"), middle + 3, (below + top + band) / 2 - 9, 32);
+      if (net.directions > 1) boxes.push(el("div", { class: "pair", style: place(l - 5, top - 4, w + 10, band + 8) }));
       for (const here of cells) {
         const y = top + (net.directions - 1 - here.direction) * (cell + 4);
         const last = !net.recurrent || step === (here.direction ? 0 : net.steps - 1);
@@ -121,8 +122,8 @@ export function picture(net, layout, { at, done, left, colours }) {
     const tops = DIRECTIONS.slice(0, net.directions).map((_, direction) => ({ layer: net.layers - 1, direction, step }));
     const state = tops.every(done) ? "" : "later";
     if (net.directions > 1) {
-      up("out", middle, rows.layers.at(-1) - 3, middle, rows.joined + cell, state);
-      const name = el("span", { class: "math" }, w < 70 ? "[→;←]" : "[→H;←H]");
+      up("out", middle, rows.layers.at(-1) - 4, middle, rows.joined + cell, state);
+      const name = el("span", { class: "math" }, w < 60 ? "[→;←]" : "[→H;←H]");
       box(`cell joined ${state}`, rows.joined, cell, name, el("span", { class: "halves" }, tops.map((here) => strip(shades(here), colours))));
     }
     if (net.tags) {

@@ -37,10 +37,23 @@ class Plot extends HTMLElement {
     const { data, layout } = JSON.parse(themed);
     layout.width = this.width;
     layout.font.family = getComputedStyle(this).fontFamily;
-    if ((this.width - 110) / data[0].x.length < 40) data.forEach((trace) => trace.z && delete trace.texttemplate);
+    this.fit(data, layout);
     await Plotly.react(this.chart, data, layout, CONFIG);
     if (first) this.chart.on("plotly_click", ({ points }) => this.pick(points[0]));
     this.select();
+  }
+
+  // What depends on the width: numbers in the cells, and how many short labels stand upright.
+  fit(data, layout) {
+    const names = data[0].z && data[0].x;
+    this.crowded = false;
+    if (!names) return;
+    const pitch = (this.width - 110) / names.length;
+    if (pitch < 40) data.forEach((trace) => delete trace.texttemplate);
+    if (names.every((name) => /^.{1,3}(<sub>|$)/u.test(name))) {
+      Object.assign(layout.xaxis, { tickangle: 0, dtick: Math.ceil(34 / pitch) });
+    }
+    this.crowded = pitch < 34;
   }
 
   pick(point) {
@@ -67,10 +80,14 @@ class Plot extends HTMLElement {
     else if (along === "y") [top, bottom] = span(y);
     else {
       const dots = this.chart._fullData[0];
-      [left, top] = [at(x, dots.x[step]) - 8, at(y, dots.y[step]) - 8];
-      [right, bottom] = [left + 16, top + 16];
+      [left, top] = [at(x, dots.x[step]) - 7, at(y, dots.y[step]) - 7];
+      [right, bottom] = [left + 14, top + 14];
     }
     this.mark.dataset.step = step + 1;
+    this.mark.dataset.along = along;
+    // Where the axis may have dropped the selected token's label, the outline carries it.
+    const label = this.crowded ? (this.board.state.tokens?.[step] ?? "") : "";
+    this.mark.dataset.label = label.slice(0, 16);
     this.mark.style.cssText = `left:${left}px;top:${top}px;width:${right - left}px;height:${bottom - top}px;
       border-radius:${along === "point" ? 8 : 3}px`;
   }
