@@ -1,0 +1,130 @@
+"""The `rnnviz` command. Each command imports what it needs, so that `--help` answers at once."""
+
+import json
+import math
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from rnnviz.errors import RnnvizError
+from rnnviz.files.disk import decode, read_bytes, replacing
+from rnnviz.words import Words
+
+if TYPE_CHECKING:
+    from rnnviz.core.model import Model
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+_encoding = click.option("--encoding", default="utf-8", help="Of the text file, such as gbk or utf-16.")
+
+
+def _t() -> Words:
+    return Words.for_locale(os.environ.get("LC_ALL") or os.environ.get("LC_MESSAGES") or os.environ.get("LANG"))
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except RnnvizError as error:
+            raise click.ClickException(error.told(_t())) from None
+
+
+@click.group(cls=_Commands, invoke_without_command=True, context_settings={"show_default": True})
+@click.option("--host", default="127.0.0.1", help="The address to listen on. 0.0.0.0 serves your network.")
+@click.option("--port", default=8501, type=click.IntRange(1, 65535), help="The port to listen on.")
+@click.pass_context
+def main(ctx: click.Context, host: str, port: int) -> None:
+    """Watch a recurrent network read. Without a command, this serves the app."""
+    if ctx.invoked_subcommand is None:
+        from rnnviz.app.server import serve
+
+        serve(host, port)
+
+
+@main.command()
+@click.argument("data", type=_FILE)
+@click.option("--out", required=True, type=_FILE, help="The model file to write.")
+@click.option("--cell", default="rnn", type=click.Choice(["rnn", "gru", "lstm"]))
+@click.option("--layers", default=1, type=click.IntRange(1, 6))
+@click.option("--hidden", default=32, type=click.IntRange(1, 512), help="Units in each layer and direction.")
+@click.option("--bi", is_flag=True, help="Read in both directions.")
+@click.option("--feedforward", is_flag=True, help="Keep no state from token to token.")
+@click.option("--window", default=0, type=click.IntRange(0, 8), help="Feedforward, with this many neighbours a side.")
+@click.option(
+    "--embedding", type=click.IntRange(1, 1024), help="Its width. By default one-hot up to 200 tokens, else 32."
+)
+@click.option(
+    "--reading",
+    default="plain",
+    type=click.Choice(["plain", "uncased", "chinese", "english"]),
+    help="Tokens as they are; in lower case; by character, learning word edges; or with affixes and shape.",
+)
+@click.option("--steps", default=500, type=click.IntRange(1))
+@click.option("--rate", default=0.01, type=click.FloatRange(0, 1000, min_open=True), help="Adam's learning rate.")
+@click.option("--batch", default=2000, type=click.IntRange(1), help="Tokens in a step.")
+@click.option("--dropout", default=0.0, type=click.FloatRange(0, 0.9), help="It also hides rare tokens.")
+@click.option("--seed", default=0, type=click.IntRange(0, 2**32 - 1))
+@click.option("--half", is_flag=True, help="Store the weights as float16, in half the space.")
+@_encoding
+def train(data: Path, out: Path, encoding: str, feedforward: bool, half: bool, **how: Any) -> None:
+    """Train a tagger on DATA: token/TAG lines, two columns, a CSV table or CoNLL-U."""
+    from rnnviz.files.labelled import read_labelled
+    from rnnviz.files.models import to_bytes
+    from rnnviz.learn import corpus
+
+    architecture = {name: how.pop(name) for name in ("cell", "layers", "hidden", "bi", "window")}
+    architecture["recurrent"] = not (feedforward or architecture["window"])
+    if not architecture["recurrent"] and (architecture["bi"] or architecture["cell"] != "rnn"):
+        raise RnnvizError("feedforward")
+    if math.isnan(how["rate"] + how["dropout"]):
+        raise RnnvizError("value", key="--rate, --dropout")
+    sentences = read_labelled(decode(read_bytes(data), encoding))
+    if out.exists() and out.samefile(data):
+        raise RnnvizError("same_file")
+    bar: Any = click.progressbar(
+        length=how["steps"] + 1, file=sys.stderr, label=_t()("cli.training"), item_show_func=lambda loss: loss
+    )
+    with replacing(out) as draft, bar:
+        model = corpus.train(sentences, architecture, lambda loss: bar.update(1, f"loss {loss:.3f}"), **how)
+        draft.write_bytes(to_bytes(model, half=half))
+    click.echo(_t()("cli.trained", path=out, parameters=model.spec.parameters, sentences=len(sentences)), err=True)
+
+
+def _tagger(name: str) -> "Model":
+    from rnnviz.files.models import open_model
+
+    model = open_model(name)
+    if not (model.spec.tags and model.spec.vocabulary):
+        raise RnnvizError("no_head")
+    return model
+
+
+@main.command()
+@click.argument("model")
+@click.argument("file", type=_FILE)
+@_encoding
+def tag(model: str, file: Path, encoding: str) -> None:
+    """Tag FILE with MODEL, a shipped name or a model file, and print CoNLL-U.
+
+    A CoNLL-U file keeps its words. Any other file is read as a sentence a line.
+    """
+    from rnnviz.files.tagging import tag_text
+
+    text = decode(read_bytes(file), encoding)
+    click.echo(tag_text(_tagger(model), text).encode(), nl=False)
+
+
+@main.command()
+@click.argument("model")
+@click.argument("file", type=_FILE)
+@_encoding
+def score(model: str, file: Path, encoding: str) -> None:
+    """Score MODEL on the labelled sentences in FILE, and print JSON."""
+    from rnnviz.files.labelled import read_labelled
+    from rnnviz.learn.score import score as scores
+
+    sentences = read_labelled(decode(read_bytes(file), encoding))
+    click.echo(json.dumps(scores(_tagger(model), sentences), indent=2))

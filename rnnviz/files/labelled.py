@@ -1,0 +1,113 @@
+"""Labelled sentences as `token/TAG` lines, two columns, a table or CoNLL-U. The text itself says which."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from rnnviz.errors import RnnvizError
+from rnnviz.files import conll
+from rnnviz.files.disk import lines as lines_of
+from rnnviz.files.rows import DELIMITERS, Row, cut, refuse
+from rnnviz.text.sentence import Sentence
+from rnnviz.text.split import chunks
+
+MAX_SENTENCE = 1000
+MAX_TAGS = 500
+
+_HEADINGS = {
+    "sentence": r"(sentence|sent|句子?)(s|id|no|number|编号|序号|号)?",
+    "token": r"tokens?|words?|form|char(acter)?|词|詞|词语|词元|单词|字",
+    "tag": r"(u?pos)?tags?|u?pos|labels?|partofspeech|词性|詞性|标签|標籤|标注",
+}
+_SLASHED = re.compile(r"(.+)[/／]([^/／]+)")
+_LOOK_AT = 30  # lines, to tell the form
+
+
+class Word(NamedTuple):
+    sentence: object  # changes where a new sentence starts
+    line: int
+    token: str
+    tag: str
+
+
+def read_labelled(text: str) -> list[Sentence]:
+    sentences, tags = [], set()
+    for _, group in groupby(_words(lines_of(text)), lambda word: word.sentence):
+        words = list(group)
+        for _, line, token, tag in words:
+            if not chunks(token):
+                raise RnnvizError("no_token", line=line)
+            if tag in ("", "_"):
+                raise RnnvizError("no_tag", line=line, token=token[:40])
+            tags.add(tag)
+            if len(tags) > MAX_TAGS:
+                raise RnnvizError("tags", line=line, limit=MAX_TAGS)
+        if len(words) > MAX_SENTENCE:
+            raise RnnvizError("sentence", line=words[0].line, limit=MAX_SENTENCE)
+        sentences.append(Sentence(tuple(" ".join(chunks(w.token)) for w in words), tuple(w.tag for w in words)))
+    if not sentences:
+        raise RnnvizError("no_sentences")
+    return sentences
+
+
+def _words(lines: list[str]) -> Iterator[Word]:
+    if conll.is_conllu(lines):
+        rows = enumerate(conll.word_rows(lines))
+        return (Word(i, line, cells[conll.FORM], cells[conll.TAG]) for i, words in rows for line, cells in words)
+    numbered = [(number, line) for number, line in enumerate(lines, 1) if not _is_comment(line)]
+    sample = [(number, line) for number, line in numbered if line.strip()][:_LOOK_AT]
+    for number, line in sample:
+        for delimiter in (*DELIMITERS, None):
+            header = cut(number, line, delimiter)
+            if {"token", "tag"} <= (columns := _columns(header)).keys():
+                return _table([cut(*item, delimiter) for item in numbered if item[0] > number], columns, header)
+    if sum(bool(_SLASHED.fullmatch(line.split()[-1])) for _, line in sample) * 2 >= len(sample):
+        return _slashed([cut(*item, None) for item in numbered])
+    fits = {d: sum(len(cut(*item, d).cells) == 2 for item in sample) for d in ("\t", *DELIMITERS[1:], None)}
+    best = max(fits, key=fits.__getitem__)
+    if fits[best] * 2 < len(sample):
+        if any(_SLASHED.fullmatch(item) for item in sample[0][1].split()):
+            return _slashed([cut(*item, None) for item in numbered])
+        raise refuse("form", cut(*sample[0], None))
+    return _table([cut(*item, best) for item in numbered], {"token": 0, "tag": 1}, Row(0, ["", ""]))
+
+
+def _is_comment(line: str) -> bool:
+    """`# like this`. A # with only a tag after it is a token."""
+    return line.startswith("# ") and len(line.split()) > 2
+
+
+def _columns(header: Row) -> dict[str, int]:
+    names = [re.sub(r"[\W_]", "", cell).lower() if "/" not in cell else "" for cell in header.cells]
+    matches = (
+        (role, i) for i, name in enumerate(names) for role, rule in _HEADINGS.items() if re.fullmatch(rule, name)
+    )
+    return dict(reversed(list(matches)))
+
+
+def _slashed(rows: list[Row]) -> Iterator[Word]:
+    for line, items in rows:
+        for item in items:
+            found = _SLASHED.fullmatch(item)
+            yield Word(line, line, *(found.groups() if found else (item, "")))
+
+
+def _table(rows: list[Row], columns: dict[str, int], header: Row) -> Iterator[Word]:
+    """A sentence ends where its column changes or, without that column, at an empty row."""
+    sentence, seen = "", set()
+    if "sentence" not in columns and len(header.cells) > 2 and all(row.cells for row in rows[:-1]):
+        raise refuse("no_sentence_column", header)
+    for row in rows:
+        if not row.cells or row.cells == header.cells:
+            sentence = sentence if "sentence" in columns else str(row.line)
+            continue
+        if len(row.cells) > len(header.cells):
+            raise refuse("columns", row, count=len(header.cells))
+        cells = {role: row.cells[i] if i < len(row.cells) else "" for role, i in columns.items()}
+        if cells.get("sentence", "") not in ("", sentence):  # an empty cell continues the one above
+            sentence = cells["sentence"]
+            if sentence in seen:
+                raise refuse("scattered", row, sentence=sentence[:40])
+            seen.add(sentence)
+        yield Word(sentence, row.line, cells["token"], cells["tag"])
