@@ -66,6 +66,7 @@ def main(ctx: click.Context, host: str, port: int) -> None:
 @click.option("--rate", default=0.01, type=click.FloatRange(0, 1000, min_open=True), help="Adam's learning rate.")
 @click.option("--batch", default=2000, type=click.IntRange(1), help="Tokens in a step.")
 @click.option("--dropout", default=0.0, type=click.FloatRange(0, 0.9), help="It also hides rare tokens.")
+@click.option("--decay", default=0.0, type=click.FloatRange(0, 1), help="Weight decay.")
 @click.option("--seed", default=0, type=click.IntRange(0, 2**32 - 1))
 @click.option("--half", is_flag=True, help="Store the weights as float16, in half the space.")
 @_encoding
@@ -79,8 +80,8 @@ def train(data: Path, out: Path, encoding: str, feedforward: bool, half: bool, *
     architecture["recurrent"] = not (feedforward or architecture["window"])
     if not architecture["recurrent"] and (architecture["bi"] or architecture["cell"] != "rnn"):
         raise RnnvizError("feedforward")
-    if math.isnan(how["rate"] + how["dropout"]):
-        raise RnnvizError("value", key="--rate, --dropout")
+    if math.isnan(how["rate"] + how["dropout"] + how["decay"]):
+        raise RnnvizError("value", key="--rate, --dropout, --decay")
     sentences = read_labelled(decode(read_bytes(data), encoding))
     if out.exists() and out.samefile(data):
         raise RnnvizError("same_file")

@@ -12,6 +12,7 @@ from functools import cache
 from typing import Any
 
 import streamlit as st
+from starlette.formparsers import MultiPartParser
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -41,6 +42,7 @@ def prepare() -> dict[str, Any]:
     """Set the options, and return the arguments for `st.App`."""
     for key, value in options().items():
         config.set_option(key, value)
+    MultiPartParser.spool_max_size = 0  # no size at which an upload spills from memory to disk
     # The route ignores what stands before it, which is the host's base path.
     return {"routes": [Route("/{base:path}web-{version}/{name}", _web_file)], "lifespan": _lifespan}
 

@@ -13,10 +13,13 @@ def address(visit: Visit) -> str:
     return f"{st.context.url}?{visit.link.query()}"
 
 
+def copy_link(visit: Visit) -> Content:
+    return el("button.plain", visit.t("share.copy"), type="button", copy=address(visit))
+
+
 def buttons(visit: Visit) -> Content:
     t, opened = visit.t, bool(visit.memo.get("share"))
-    copy = el("button.plain", t("share.copy"), type="button", copy=address(visit))
-    return el("div.row.end", copy, button(t("share.more"), {"share": not opened}, aria_expanded=opened))
+    return el("div.row.end", copy_link(visit), button(t("share.more"), {"share": not opened}, aria_expanded=opened))
 
 
 def toggle(visit: Visit, opened: object) -> None:

@@ -7,21 +7,21 @@ from urllib.parse import parse_qsl, urlsplit
 import streamlit as st
 
 from rnnviz.app import explore
+from rnnviz.app.train import page as train
 from rnnviz.app.visit import Visit
 from rnnviz.app.web import FILES
 from rnnviz.figures.parts import link, notice
 from rnnviz.words import ASSETS, LANGUAGES, Words
 
-PAGES = {"": explore.page}
+PAGES = {"": explore.page, "train": train.page}
 
 _ICON = (ASSETS / "icon.svg").read_text("utf-8")
 
 
 @cache
 def _style(t: Words) -> str:
-    """The frame's style sheet, with the words that it puts on Streamlit's own English-only elements."""
-    words = "".join('--rv-{}:"{}";'.format(key, t(f"frame.{key}")) for key in ("menu", "upload"))
-    return f"<style>:root{{{words}}}{FILES['frame.css'].read_text('utf-8')}</style>"
+    """The frame's style sheet, with a word for Streamlit's unlabelled sidebar button."""
+    return f"<style>:root{{--rv-menu:'{t('app.menu')}'}}{FILES['frame.css'].read_text('utf-8')}</style>"
 
 
 def run() -> None:

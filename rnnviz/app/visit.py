@@ -10,6 +10,7 @@ from uuid import uuid4
 import streamlit as st
 
 from rnnviz.app.links import VERSION, Link
+from rnnviz.app.pool import Job
 from rnnviz.app.server import folder
 from rnnviz.app.web import FILES
 from rnnviz.errors import RnnvizError
@@ -29,6 +30,7 @@ class Visit:
     actions: Mapping[str, Action] = field(default_factory=dict)  # what the open page does besides its keys
     faults: list[RnnvizError] = field(default_factory=list)  # shown until the next change
     memo: dict[str, Any] = field(default_factory=dict)
+    job: Job | None = None  # a visitor trains one thing at a time, and only while on its page
     destination: str | None = None
     file: dict[str, str] | None = None
     # The link is written only once our script is in the browser to keep it out of the history.
@@ -39,8 +41,11 @@ class Visit:
     def t(self) -> Words:
         return Words(self.link.lang) if self.link.lang else Words.for_locale(st.context.locale)
 
-    def open(self, kind: type[L], actions: Mapping[str, Action] | None = None) -> L:
-        """A page's settings. Its link is read on arrival, and written from then on."""
+    def open(self, kind: type[L], actions: Mapping[str, Action] | None = None, **blanks: Mapping[str, str]) -> L:
+        """A page's settings. Its link is read on arrival, and written from then on.
+
+        `blanks` are defaults that depend on the reader's language, by language. They go into the link.
+        """
         self.actions = actions or {}
         if isinstance(self.link, kind):
             link = self.link
@@ -55,11 +60,18 @@ class Visit:
             self.faults = [RnnvizError("link_key", key=key) for key in refused] + [RnnvizError("newer")] * newer
             self.leave()
             self.link = link
+        if empty := {key: by_lang[self.t.lang] for key, by_lang in blanks.items() if not getattr(link, key)}:
+            self.link = link = link.but(**empty)
         if self.shown and st.query_params.to_dict() != link.params():
             st.query_params.from_dict(link.params())
         return link
 
+    def stop_job(self) -> None:
+        if self.job:
+            self.job.end()
+
     def leave(self) -> None:
+        self.stop_job()
         self.left[type(self.link)], self.link = self.link, Link(lang=self.link.lang)
 
     def change(self, patch: Mapping[str, object]) -> None:
@@ -68,6 +80,7 @@ class Visit:
             self.faults = []
         self.link, refused = self.link.changed(patch)
         self.faults += [RnnvizError("value", key=key) for key in refused]
+        self.faults += [RnnvizError("size", limit=patch["oversize"])] if "oversize" in patch else []
         self.destination = str(patch["go"]) if "go" in patch else self.destination
         for name in patch.keys() & self.actions.keys():
             try:

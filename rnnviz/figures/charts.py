@@ -14,7 +14,7 @@ from rnnviz.words import Words
 
 Figure = dict[str, Any]
 
-_MOST_NUMBERS = 64  # a heatmap of more cells shows its numbers on hover only
+_MOST_NUMBERS = 10  # a heatmap of more rows or columns shows its numbers on hover only
 _DECADES = 12  # the most that an influence map's colours span
 _ZERO_STEP = 0.12  # the share of a logarithmic colour bar that stands for exactly 0
 _FRAME = {"showline": True, "mirror": True}
@@ -61,7 +61,7 @@ def _cells(values: Array, x: list[str], y: list[str], hover: str, digits: str = 
     """A heatmap. `customdata` holds the true values, whatever scale `z` is put on."""
     gap = int(max(values.shape) <= 40)
     cells = {"type": "heatmap", "z": values, "customdata": values, "x": x, "y": y, "xgap": gap, "ygap": gap}
-    if values.size <= _MOST_NUMBERS and len(x) <= 8:
+    if max(values.shape) <= _MOST_NUMBERS:
         text = [["" if np.isnan(v) else f"{v:{digits}}".replace("-", "−") for v in row] for row in values]
         cells |= {"text": text, "texttemplate": "%{text}", "textfont": {"color": LIGHT["ink"], "size": 11}}
     return cells | {"hovertemplate": f"{hover}<extra></extra>", "hoverongaps": False, "colorbar": _BAR}

@@ -65,10 +65,11 @@ def menu(label: str, key: str, options: Mapping[Any, str]) -> Element:
     return el("label.field", el("span", label), el("select", items, bind=key))
 
 
-def slider(label: Content, key: str, low: float, high: float, step: float = 1) -> Element:
-    """A slider that reports while it is dragged."""
-    handle = el("input", type="range", min=low, max=high, step=step, bind=key)
-    return el("label.field.slider", el("span", label), handle, el("span.value", bind=key))
+def slider(label: Content, key: str, low: float, high: float, step: float = 1, shown: str | None = None) -> Element:
+    """A slider that reports while it is dragged. `shown` stands beside it in place of its value."""
+    handle = el("input", type="range", min=low, max=high, step=step, bind=key, aria_valuetext=shown)
+    value = el("span.value", bind=key) if shown is None else el("span.shown", shown)
+    return el("label.field.slider", el("span", label), handle, value)
 
 
 def text_box(label: str, key: str, tag: str = "input", **attributes: Any) -> Element:

@@ -19,6 +19,8 @@ def read_bytes(path: Path) -> bytes:
 
 
 def decode(data: bytes, encoding: str = "utf-8") -> str:
+    if data.startswith(b"PK\x03\x04"):
+        raise RnnvizError("workbook")
     try:
         text = data.decode(encoding).removeprefix("\ufeff")
     except LookupError:

@@ -1,8 +1,10 @@
 """Labelled sentences as `token/TAG` lines, two columns, a table or CoNLL-U. The text itself says which."""
 
+import math
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from functools import cache
+from itertools import groupby, islice, product
 from typing import NamedTuple
 
 from rnnviz.errors import RnnvizError
@@ -31,21 +33,24 @@ class Word(NamedTuple):
     tag: str
 
 
-def read_labelled(text: str) -> list[Sentence]:
-    sentences, tags = [], set()
+def read_labelled(text: str, most_tokens: float = math.inf) -> list[Sentence]:
+    sentences, tags, count = [], set(), 0
+    tidy = cache(lambda token: " ".join(chunks(token)))  # it also keeps one copy of each string
     for _, group in groupby(_words(lines_of(text)), lambda word: word.sentence):
-        words = list(group)
+        words = list(islice(group, MAX_SENTENCE + 1))
         for _, line, token, tag in words:
-            if not chunks(token):
+            if not tidy(token):
                 raise RnnvizError("no_token", line=line)
-            if tag in ("", "_"):
+            if tidy(tag) in ("", "_"):
                 raise RnnvizError("no_tag", line=line, token=token[:40])
             tags.add(tag)
             if len(tags) > MAX_TAGS:
                 raise RnnvizError("tags", line=line, limit=MAX_TAGS)
         if len(words) > MAX_SENTENCE:
             raise RnnvizError("sentence", line=words[0].line, limit=MAX_SENTENCE)
-        sentences.append(Sentence(tuple(" ".join(chunks(w.token)) for w in words), tuple(w.tag for w in words)))
+        if (count := count + len(words)) > most_tokens:
+            raise RnnvizError("data", line=words[0].line, limit=f"{most_tokens:,}")
+        sentences.append(Sentence(tuple(tidy(w.token) for w in words), tuple(tidy(w.tag) for w in words)))
     if not sentences:
         raise RnnvizError("no_sentences")
     return sentences
@@ -53,24 +58,31 @@ def read_labelled(text: str) -> list[Sentence]:
 
 def _words(lines: list[str]) -> Iterator[Word]:
     if conll.is_conllu(lines):
-        rows = enumerate(conll.word_rows(lines))
-        return (Word(i, line, cells[conll.FORM], cells[conll.TAG]) for i, words in rows for line, cells in words)
-    numbered = [(number, line) for number, line in enumerate(lines, 1) if not _is_comment(line)]
-    sample = [(number, line) for number, line in numbered if line.strip()][:_LOOK_AT]
-    for number, line in sample:
-        for delimiter in (*DELIMITERS, None):
-            header = cut(number, line, delimiter)
-            if {"token", "tag"} <= (columns := _columns(header)).keys():
-                return _table([cut(*item, delimiter) for item in numbered if item[0] > number], columns, header)
+        sentences = enumerate(conll.word_rows(lines))
+        return (Word(i, line, cells[conll.FORM], cells[conll.TAG]) for i, words in sentences for line, cells in words)
+
+    def numbered() -> Iterator[tuple[int, str]]:
+        return ((number, line) for number, line in enumerate(lines, 1) if not _is_comment(line))
+
+    def rows(delimiter: str | None, after: int = 0) -> Iterator[Row]:
+        return (cut(number, line, delimiter) for number, line in numbered() if number > after)
+
+    sample = list(islice((item for item in numbered() if item[1].strip()), _LOOK_AT))
+    for (number, line), delimiter in product(sample, [*DELIMITERS, None]):
+        header = cut(number, line, delimiter)
+        if {"token", "tag"} <= (columns := _columns(header)).keys():
+            if "sentence" not in columns and len(header.cells) > 2 and all(map(str.strip, lines[number:-1])):
+                raise refuse("no_sentence_column", header)
+            return _table(rows(delimiter, number), columns, header)
     if sum(bool(_SLASHED.fullmatch(line.split()[-1])) for _, line in sample) * 2 >= len(sample):
-        return _slashed([cut(*item, None) for item in numbered])
-    fits = {d: sum(len(cut(*item, d).cells) == 2 for item in sample) for d in ("\t", *DELIMITERS[1:], None)}
+        return _slashed(rows(None))
+    fits = {d: sum(len(cut(*item, d).cells) == 2 for item in sample) for d in [*DELIMITERS, None]}
     best = max(fits, key=fits.__getitem__)
-    if fits[best] * 2 < len(sample):
-        if any(_SLASHED.fullmatch(item) for item in sample[0][1].split()):
-            return _slashed([cut(*item, None) for item in numbered])
-        raise refuse("form", cut(*sample[0], None))
-    return _table([cut(*item, best) for item in numbered], {"token": 0, "tag": 1}, Row(0, ["", ""]))
+    if fits[best] * 2 >= len(sample):
+        return _table(rows(best), {"token": 0, "tag": 1}, Row(0, ["", ""]))
+    if any(_SLASHED.fullmatch(item) for item in sample[0][1].split()):
+        return _slashed(rows(None))
+    raise refuse("form", cut(*sample[0], None))
 
 
 def _is_comment(line: str) -> bool:
@@ -86,18 +98,16 @@ def _columns(header: Row) -> dict[str, int]:
     return dict(reversed(list(matches)))
 
 
-def _slashed(rows: list[Row]) -> Iterator[Word]:
+def _slashed(rows: Iterator[Row]) -> Iterator[Word]:
     for line, items in rows:
         for item in items:
             found = _SLASHED.fullmatch(item)
             yield Word(line, line, *(found.groups() if found else (item, "")))
 
 
-def _table(rows: list[Row], columns: dict[str, int], header: Row) -> Iterator[Word]:
+def _table(rows: Iterator[Row], columns: dict[str, int], header: Row) -> Iterator[Word]:
     """A sentence ends where its column changes or, without that column, at an empty row."""
     sentence, seen = "", set()
-    if "sentence" not in columns and len(header.cells) > 2 and all(row.cells for row in rows[:-1]):
-        raise refuse("no_sentence_column", header)
     for row in rows:
         if not row.cells or row.cells == header.cells:
             sentence = sentence if "sentence" in columns else str(row.line)

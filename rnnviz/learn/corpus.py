@@ -23,11 +23,12 @@ def train(
     rate: float,
     batch: int,
     dropout: float,
+    decay: float,
     seed: int,
 ) -> Model:
     if reading == "chinese":
         sentences = [by_character(sentence) for sentence in sentences]
-    how = {"steps": steps, "rate": rate, "batch": batch, "dropout": dropout, "seed": seed}
+    how = {"steps": steps, "rate": rate, "batch": batch, "dropout": dropout, "decay": decay, "seed": seed}
     record = how | {"sentences": len(sentences), "torch": str(torch.__version__)}
     model = untrained(Spec(**architecture, **describe(sentences, reading, embedding), training=record), seed)
     model.dropout.p = dropout
@@ -35,6 +36,6 @@ def train(
     with torch.random.fork_rng(devices=[]):  # dropout can only draw from the global generator
         torch.manual_seed(seed)
         stream = batches(model, sentences, batch, seed, forget=4 * dropout)
-        for loss in fit(model.train(), stream, steps, rate, anneal=True):
+        for loss in fit(model.train(), stream, steps, rate, anneal=True, decay=decay):
             report(loss)
     return model.eval()

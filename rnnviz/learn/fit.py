@@ -38,14 +38,17 @@ def loss_of(model: Model, batch: Batch) -> Tensor:
     return nn.functional.cross_entropy(scores.flatten(0, 1), batch.targets.flatten(), ignore_index=UNSCORED)
 
 
-def fit(model: Model, batches: Iterator[Batch], steps: int, rate: float, *, anneal: bool = False) -> Iterator[float]:
+def fit(
+    model: Model, batches: Iterator[Batch], steps: int, rate: float, *, anneal: bool = False, decay: float = 0
+) -> Iterator[float]:
     """Adam, with the gradient clipped to length 1. Yields the loss after 0, 1, … `steps` updates.
 
     While a loss is in the caller's hands the model has the weights that gave it. If the loss diverges, the
-    model gets its last good weights back and `RnnvizError` is raised. `anneal` lowers the rate to 0.
+    model gets its last good weights back and `RnnvizError` is raised. `anneal` lowers the rate to 0
+    over the second half, and `decay` is decoupled weight decay.
     """
     parameters = list(model.parameters())
-    optimiser = torch.optim.Adam(parameters, rate, fused=True)
+    optimiser = torch.optim.AdamW(parameters, rate, weight_decay=decay, fused=True)
     weights = [parameter.data for parameter in parameters]
     good, limit = [weight.clone() for weight in weights], math.inf
     for step in range(steps + 1):

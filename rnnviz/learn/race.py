@@ -1,6 +1,6 @@
 """Four taggers, trained side by side on the same sentences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,15 +9,15 @@ import torch
 from rnnviz.core.cells import Cell
 from rnnviz.core.model import Model, Spec
 from rnnviz.errors import RnnvizError
-from rnnviz.learn.data import batches, describe, encode, groups, padded
+from rnnviz.learn.data import batches, encode, groups, padded
 from rnnviz.learn.fit import fit, untrained
 from rnnviz.learn.grammar import Corpus
-from rnnviz.text.features import Reading
 
 TAGGERS = ("feedforward", "window", "rnn", "birnn")
 BATCH_TOKENS = 8000  # the built-in grammars fit in one batch
 _CHECKPOINTS = 15
-_KEPT_WEIGHTS = 500_000  # numbers, over all of a run's earlier checkpoints
+
+Weights = dict[str, np.ndarray]
 
 
 class Recipe(NamedTuple):
@@ -36,32 +36,28 @@ class Checkpoint(NamedTuple):
     loss: float
     accuracy: float  # on the held-out sentences
     hard_accuracy: float  # on their ambiguous tokens, or on all if none is
-    weights: dict[str, np.ndarray] | None
+    weights: Weights | None
     diverged: bool = False  # just after this step
 
 
-def specs(recipe: Recipe, corpus: Corpus, reading: Reading) -> dict[str, Spec]:
-    record = recipe._asdict() | {"sentences": len(corpus.training), "torch": str(torch.__version__)}
-    shared = describe(corpus.training, reading) | {"layers": recipe.layers, "hidden": recipe.hidden}
+def specs(recipe: Recipe, described: dict[str, Any], sentences: int) -> dict[str, Spec]:
+    """`described` is what `data.describe` found in the training sentences."""
+    record = recipe._asdict() | {"sentences": sentences, "torch": str(torch.__version__)}
+    shared = described | {"layers": recipe.layers, "hidden": recipe.hidden, "training": record}
     kinds: dict[str, dict[str, Any]] = {
         "feedforward": {"recurrent": False},
         "window": {"recurrent": False, "window": recipe.window},
         "rnn": {"cell": recipe.cell},
         "birnn": {"cell": recipe.cell, "bi": True},
     }
-    return {name: Spec(**shared, **kind, training=record) for name, kind in kinds.items()}
-
-
-def restored(spec: Spec, checkpoints: Sequence[Checkpoint], step: int | None = None) -> Model:
-    """The model at the last checkpoint, up to `step`, that kept its weights."""
-    kept = [c.weights for c in checkpoints if c.weights and (step is None or c.step <= step)]
-    return Model(spec, {name: torch.from_numpy(values) for name, values in kept[-1].items()})
+    return {name: Spec(**shared, **kind) for name, kind in kinds.items()}
 
 
 def work(networks: dict[str, Spec], recipe: Recipe, corpus: Corpus) -> float:
     """Multiply-adds of the forward passes, or their equal in time."""
     lengths = [len(sentence.tokens) for sentence in corpus.training]
-    tokens, longest = min(sum(lengths), BATCH_TOKENS), max(lengths)
+    tokens = min(sum(lengths), BATCH_TOKENS)
+    longest = sum(length**2 for length in lengths) / sum(lengths) * 1.5  # of a typical batch
     scored = _CHECKPOINTS * sum(len(sentence.tokens) for sentence in corpus.held_out) / 2
     total = 0.0
     for spec in networks.values():
@@ -73,29 +69,26 @@ def work(networks: dict[str, Spec], recipe: Recipe, corpus: Corpus) -> float:
 
 def race(networks: dict[str, Spec], recipe: Recipe, corpus: Corpus) -> Iterator[list[Checkpoint]]:
     """The networks take turns, and each round of checkpoints is yielded together."""
-    every = -(-recipe.steps // _CHECKPOINTS)
-    keep_all = _CHECKPOINTS * sum(spec.parameters for spec in networks.values()) <= _KEPT_WEIGHTS
-    runs = [_run(name, spec, recipe, corpus, every, keep_all) for name, spec in networks.items()]
+    runs = [_run(name, spec, recipe, corpus) for name, spec in networks.items()]
     while found := [checkpoint for run in runs if (checkpoint := next(run, None))]:
         yield found
 
 
-def _run(name: str, spec: Spec, recipe: Recipe, corpus: Corpus, every: int, keep_all: bool) -> Iterator[Checkpoint]:
+def _run(name: str, spec: Spec, recipe: Recipe, corpus: Corpus) -> Iterator[Checkpoint]:
     model = untrained(spec, recipe.seed)
-    exam = _Exam(model, corpus)
-
-    def checkpoint(step: int, loss: float, *, keep: bool, diverged: bool = False) -> Checkpoint:
-        weights = {key: value.numpy().copy() for key, value in model.state_dict().items()} if keep else None
-        return Checkpoint(name, step, loss, *exam.marks(), weights, diverged)
-
+    exam, every = _Exam(model, corpus), max(1, -(-recipe.steps // _CHECKPOINTS))
     losses = fit(model, batches(model, corpus.training, BATCH_TOKENS, recipe.seed), recipe.steps, recipe.rate)
     step, loss = 0, 0.0
     try:
         for step, loss in enumerate(losses):
             if step % every == 0 or step == recipe.steps:
-                yield checkpoint(step, loss, keep=keep_all or step in (0, recipe.steps))
+                yield Checkpoint(name, step, loss, *exam.marks(), snapshot(model))
     except RnnvizError:
-        yield checkpoint(step, loss, keep=True, diverged=True)
+        yield Checkpoint(name, step, loss, *exam.marks(), snapshot(model), diverged=True)
+
+
+def snapshot(model: Model) -> Weights:
+    return {name: values.numpy().copy() for name, values in model.state_dict().items()}
 
 
 class _Exam:

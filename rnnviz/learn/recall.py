@@ -1,6 +1,7 @@
 """Remembering: name the first symbol after a delay full of distractions."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import torch
 from rnnviz.core.model import Model, Spec
 from rnnviz.errors import RnnvizError
 from rnnviz.learn.fit import UNSCORED, Batch, fit, loss_of, untrained
-from rnnviz.learn.race import Recipe
+from rnnviz.learn.race import Recipe, Weights, snapshot
 
 RECALLERS = ("window", "rnn", "gru", "lstm")
 SYMBOLS, DISTRACTIONS = "ABCD", "1234"
@@ -25,7 +26,7 @@ class Trial(NamedTuple):
     accuracy: float
     gradients: np.ndarray  # [before and after training, distance from the end]
     diverged: bool
-    weights: dict[str, np.ndarray] | None  # for the first seed at the full delay
+    weights: Weights | None  # for the first seed at the full delay
 
 
 def spec_of(network: str, recipe: Recipe) -> Spec:
@@ -45,16 +46,18 @@ def example(delay: int) -> str:
 
 def work(recipe: Recipe, longest: int) -> float:
     """In the units of `race.work`."""
-    a_step = sum(_BATCH * spec_of(name, recipe).recurrent_parameters for name in RECALLERS) + recipe.layers * 600_000
+    a_step = sum(_BATCH * spec_of(name, recipe).recurrent_parameters for name in RECALLERS) + recipe.layers * 800_000
     return float(SEEDS * recipe.steps * sum(delay + 12 for delay in delays(recipe, longest)) * a_step)
 
 
-def trials(recipe: Recipe, longest: int) -> Iterator[list[Trial]]:
-    for offset in range(SEEDS):
-        for delay in delays(recipe, longest):
-            for network in RECALLERS:
-                seed = (recipe.seed + offset) % 2**32
-                yield [trial(network, recipe._replace(seed=seed), delay, keep=not offset and delay == longest)]
+def trials(recipe: Recipe, longest: int, only: str | None = None) -> Iterator[Trial]:
+    """Every network, delay and seed, or the one trial whose weights are kept for `only`."""
+    if only:
+        yield trial(only, recipe, longest, keep=True)
+        return
+    for offset, delay, network in product(range(SEEDS), delays(recipe, longest), RECALLERS):
+        seeded = recipe._replace(seed=(recipe.seed + offset) % 2**32)
+        yield trial(network, seeded, delay, keep=not offset and delay == longest)
 
 
 def trial(network: str, recipe: Recipe, delay: int, *, keep: bool) -> Trial:
@@ -72,7 +75,7 @@ def trial(network: str, recipe: Recipe, delay: int, *, keep: bool) -> Trial:
     except RnnvizError:
         diverged = True
     right = model(model.embed(exam.ids), exam.lengths)[-1].argmax(-1) == exam.targets[-1]
-    weights = {name: values.numpy() for name, values in model.state_dict().items()} if keep else None
+    weights = snapshot(model) if keep else None
     gradients = np.stack([before, _gradient(model, exam)])
     return Trial(network, delay, recipe.seed, right.double().mean().item(), gradients, diverged, weights)
 

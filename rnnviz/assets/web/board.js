@@ -100,14 +100,31 @@ export class Board {
   input(node) {
     const key = node.given?.bind;
     node.typing = true;
-    if (key) this.set({ [key]: node.value }, node.matches("select, [type=range]") ? 0 : TYPING_MS);
+    if (key) this.set({ [key]: node.value }, node.matches("select, [type=range]") ? 0 : (node.given.pause ?? TYPING_MS));
   }
 
   // A box that reports on Enter or on leaving, with what it stands for.
   commit(node) {
     const { commit, subject } = node.given ?? {};
     node.typing = false;
+    if (node.type === "file") this.upload(node);
     if (commit) this.set({ [commit]: [subject ?? "", node.value] });
+  }
+
+  // Hand a chosen file to Streamlit's uploader, which is hidden because it speaks only English.
+  upload(node) {
+    const { carrier, megabytes } = node.given;
+    const [file] = node.files;
+    if (file?.size > megabytes * 2 ** 20) this.send({ oversize: megabytes });
+    else if (file) {
+      const transfer = new DataTransfer();
+      transfer.items.add(file);
+      const uploader = document.querySelector(`.st-key-${carrier} input[type=file]`);
+      uploader.files = transfer.files;
+      uploader.dispatchEvent(new Event("change", { bubbles: true }));
+      this.root.toggleAttribute("data-busy", true);
+    }
+    node.value = "";
   }
 
   // The clipboard API needs HTTPS, which a classroom's laptop lacks. This way works everywhere.

@@ -3,7 +3,8 @@ import { Board } from "./board.js";
 import { load } from "./dom.js";
 
 const RESEND_MS = 4000;
-const styled = load("link", { rel: "stylesheet", href: new URL("board.css", import.meta.url) });
+const sheet = (name) => load("link", { rel: "stylesheet", href: new URL(`${name}.css`, import.meta.url) });
+const styled = Promise.all(["board", "diagram", "tags"].map(sheet));
 
 // Streamlit adds a history entry for every change of the link. Back should leave the page instead.
 const push = history.pushState.bind(history);

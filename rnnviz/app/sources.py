@@ -1,0 +1,61 @@
+"""The model that a link's `model` key names. The value is only ever looked up, never used as a path."""
+
+from functools import cache
+
+from rnnviz.app.cache import remember
+from rnnviz.app.scene import Source
+from rnnviz.app.train.run import Run, grammar
+from rnnviz.app.train.settings import Training
+from rnnviz.app.visit import Visit
+from rnnviz.errors import RnnvizError
+from rnnviz.files.models import SHIPPED, shipped
+
+UPLOAD = "upload"
+
+
+@cache
+def shipped_source(name: str) -> Source:
+    return Source(shipped(name))
+
+
+def exists(name: str) -> bool:
+    return name in ("", UPLOAD) or name in SHIPPED or Training.from_model_name(name) is not None
+
+
+def resolve(visit: Visit, name: str) -> Source | Run | None:
+    """None stands for random weights, and a `Run` for a model that is being trained again."""
+    if name in SHIPPED:
+        return shipped_source(name)
+    if name == UPLOAD:
+        source: Source = visit.memo["upload"].source()
+        return source
+    if (named := Training.from_model_name(name)) is None:
+        return None
+    settings, network = named
+    for run in filter(None, [visit.memo.get("run"), visit.memo.get("rerun")]):
+        if run.settings.model_name(network, settings.steps) == name and settings.steps in run.kept(network):
+            return _trained(run, network, settings.steps)
+    if settings.task == "own":
+        raise RnnvizError("own_model")
+    return _train_again(visit, settings, network)
+
+
+def _trained(run: Run, network: str, step: int) -> Source:
+    key = (run.identity, network, step)
+    return remember(key, lambda: Source(run.model(network, step), identity=key), lambda s: 4 * s.model.spec.parameters)
+
+
+def _train_again(visit: Visit, settings: Training, network: str) -> Source | Run:
+    run: Run | None = visit.memo.get("rerun")
+    if not (run and run.job and (run.settings, run.only) == (settings, network)) or run.job.state == "stopped":
+        visit.stop_job()
+        run = Run(settings, None if settings.task == "recall" else grammar(settings.task), only=network)
+        visit.job, visit.memo["rerun"] = run.start(), run
+    assert run.job
+    run.job.watch(0.3)
+    if run.job.state == "done":
+        return _trained(run, network, max(run.kept(network)))
+    if run.job.state == "lost":
+        del visit.memo["rerun"]
+        raise RnnvizError("lost")
+    return run

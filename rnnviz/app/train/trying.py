@@ -1,0 +1,109 @@
+"""After the race: any sentence through the four taggers, at any point of their training."""
+
+import numpy as np
+
+from rnnviz.analysis.states import distance, repeats
+from rnnviz.app.cache import remember
+from rnnviz.app.settings import check_length, check_tokens
+from rnnviz.app.train.run import Data, Run
+from rnnviz.app.train.settings import Training
+from rnnviz.app.train.tagging import example, names
+from rnnviz.core.trace import Trace, array
+from rnnviz.errors import RnnvizError
+from rnnviz.figures import charts, curves
+from rnnviz.figures.markup import Content, el, number, say
+from rnnviz.figures.parts import button, card, chart, grid, labelled, note, notice, row, slider, text_box
+from rnnviz.figures.tags import tag_table, tagged
+from rnnviz.learn.predict import choose
+from rnnviz.palette import Scale
+from rnnviz.words import Words
+
+_EXAMPLES = {
+    "zh": ("我在画画", "我在看画", "画很美", "画一只猫"),
+    "en": ("we book a room", "we read a book", "fish swim in the river", "fish in the river"),
+}
+_CHECKED, _LISTED = 250, 12  # held-out sentences
+
+
+def stops(run: Run) -> list[int]:
+    """The steps of training that can be gone back to."""
+    return sorted({step for network in run.specs for step in run.kept(network)})
+
+
+def _nearest(run: Run, network: str, step: int) -> int:
+    return max(kept for kept in run.kept(network) if kept <= step)
+
+
+def view(t: Words, run: Run, data: Data, settings: Training, position: int) -> Content:
+    """`position` counts along `stops`."""
+    step, text = stops(run)[position], settings.text or example(run)
+    pills = el("div.pills.examples", (button(e, {"text": e}) for e in _EXAMPLES.get(run.settings.task, ())))
+    scrub = slider(t("train.scrub"), "position", 0, len(stops(run)) - 1, shown=t("train.after", step=step))
+    try:
+        tokens = check_tokens(run.model("rnn", 0).tokens(check_length(text)))
+        body = _sentence(t, run, tokens, step)
+    except RnnvizError as error:
+        body = notice(error.told(t))
+    box = row(text_box(t("control.text"), "text", placeholder=example(run)), pills)
+    return [card(t("train.try"), box, scrub, body), _mistakes(t, run, data, settings.network, step)]
+
+
+def _trace(run: Run, network: str, step: int, tokens: list[str]) -> Trace:
+    return run.model(network, _nearest(run, network, step)).trace(tokens)
+
+
+def _sentence(t: Words, run: Run, tokens: list[str], step: int) -> Content:
+    titles, model = names(t, run), run.model("rnn", 0)
+    traces = {network: _trace(run, network, step, tokens) for network in titles}
+    unknown = [not model.knows(token) for token in tokens]
+    tags = tag_table(t, {(network, titles[network]): trace for network, trace in traces.items()}, unknown)
+    if not (pairs := repeats(tokens)):
+        return [tags, note(t("train.no_repeat"))]
+    a, b = pairs[0]
+
+    def distances() -> dict[str, np.ndarray]:
+        return {
+            network: np.array(
+                [(s, distance(*array(_trace(run, network, s, tokens).output)[[a, b]])) for s in run.kept(network)]
+            ).T
+            for network in titles
+        }
+
+    found = remember((run.identity, "apart", tuple(tokens)), distances)
+    apart = curves.learning(t, found, titles, run.settings.steps, t("axis.apart"), now=step)
+    output = array(traces["rnn"].output)
+    states = charts.states(t, tokens, output, Scale.of(output))
+    states["layout"].pop("meta")  # this page has no selected step
+    values = {name: number(distance(*array(traces[name].output)[[a, b]]), 2) for name in ("feedforward", "rnn")}
+    return [
+        tags,
+        el("p", say(t, "train.apart", token=tokens[a], step=step, cell=titles["rnn"], **values)),
+        grid(
+            chart(t, t("train.apart_chart", token=tokens[a]), apart, "apart"),
+            chart(t, t("train.states_chart", cell=titles["rnn"], step=step), states, "states"),
+        ),
+    ]
+
+
+def _mistakes(t: Words, run: Run, data: Data, network: str, step: int) -> Content:
+    checked = data.corpus.held_out[:_CHECKED]
+
+    def find() -> list[tuple[int, tuple[str, ...]]]:
+        chosen = choose(run.model(network, _nearest(run, network, step)), [sentence.tokens for sentence in checked])
+        return [(index, tags) for index, tags in enumerate(chosen) if tags != checked[index].tags]
+
+    wrong = remember((run.identity, "mistakes", network, step), find)
+    listed = [tagged(t, checked[index], guesses=tags) for index, tags in wrong]
+    rest = el(
+        "details",
+        el("summary", t("train.more", count=len(wrong) - _LISTED)),
+        el("div.beside.sentences", listed[_LISTED:]),
+    )
+    key = "train.wrong" if len(checked) == len(data.corpus.held_out) else "train.wrong_first"
+    return card(
+        t("train.mistakes"),
+        labelled(t("train.whose"), "network", names(t, run)),
+        el("p", t(key, count=len(wrong), total=len(checked), step=step), t("train.struck") if wrong else None),
+        el("div.beside.sentences", listed[:_LISTED]),
+        rest if len(wrong) > _LISTED else None,
+    )

@@ -1,0 +1,98 @@
+"""Tags and scores as page elements."""
+
+from collections.abc import Container, Mapping, Sequence
+from typing import NamedTuple
+
+from rnnviz.core.trace import Trace
+from rnnviz.figures.curves import role
+from rnnviz.figures.markup import Content, Element, el, percent
+from rnnviz.figures.parts import button, note, token
+from rnnviz.text.sentence import EDGES, Sentence
+from rnnviz.words import Words, templates
+
+
+class Score(NamedTuple):
+    network: str
+    title: str
+    detail: str
+    value: float | None
+    ceiling: float | None = None
+    more: Content = None
+
+
+def tag_name(t: Words, tag: str) -> str:
+    """A Universal Dependencies tag in words. Any other tag stays as it is."""
+    return templates(t.lang).get(f"tag.{tag}", tag)
+
+
+def _parts(tag: str) -> tuple[str, str]:
+    """A character's tag as its edge and its word's tag. Other tags have no edge."""
+    edge, _, rest = tag.partition("-")
+    return (edge, rest) if edge in list(EDGES) and f"tag.{rest}" in templates("en") else ("", tag)
+
+
+def spelled(t: Words, tag: str) -> str:
+    edge, rest = _parts(tag)
+    return t(f"edge.{edge}", tag=tag_name(t, rest)) if edge else tag_name(t, tag)
+
+
+def scoreboard(t: Words, title: str, scores: Sequence[Score]) -> Element:
+    """A bar for each network. Past its ceiling the track is hatched."""
+
+    def line(score: Score) -> Element:
+        bar = el("b.fill", style=f"width:{score.value or 0:.2%}")
+        beyond = None if score.ceiling is None else el("b.beyond", style=f"left:{score.ceiling:.2%}")
+        limit = None if score.ceiling is None else note(t("train.ceiling_is", value=percent(score.ceiling, 1)))
+        return el(
+            f"div.score.{role(score.network)}",
+            el("div.who", el("span.coloured", score.title), " ", score.more, note(score.detail)),
+            el("div.track", bar, beyond),
+            el("div.mark", el("strong", "–" if score.value is None else percent(score.value, 1)), limit),
+            data_network=score.network,
+        )
+
+    return el("div.scores", el("h2", title), map(line, scores))
+
+
+def tagged(t: Words, sentence: Sentence, marked: Container[str] = (), guesses: Sequence[str] = ()) -> Element:
+    """A sentence over its tags. A wrong guess is struck out above the right tag."""
+    words = (
+        el(
+            "span.labelled.marked" if text in marked or guess != tag else "span.labelled",
+            token(text),
+            el("s", tag_name(t, guess)) if guess != tag else None,
+            el("small", tag_name(t, tag)),
+        )
+        for text, tag, guess in zip(*sentence, guesses or sentence.tags, strict=True)
+    )
+    return el("div.sentence", words)
+
+
+def tag_table(
+    t: Words, traces: Mapping[tuple[str, str], Trace], unknown: Sequence[bool], *, selectable: bool = False
+) -> Element:
+    """Each token over each network's tag and confidence. Keys are a network and its title. It wraps like text."""
+    tokens = next(iter(traces.values())).tokens
+    answers = {
+        network: list(zip(trace.tags, trace.probabilities.amax(-1).tolist(), strict=True))
+        for (network, _), trace in traces.items()
+        if trace.tags and trace.probabilities is not None
+    }
+
+    def answer(network: str, tag: str, sure: float) -> Element:
+        edge, rest = _parts(tag)
+        shown = [el("span.name", tag_name(t, rest)), el("small", percent(sure))]
+        return el(f"span.answer.{role(network)}.edge-{edge}", shown, title=spelled(t, tag), data_tag=tag)
+
+    def column(step: int) -> Element:
+        found = {network: tags[step] for network, tags in answers.items()}
+        differ = len({tag for tag, _ in found.values()}) > 1
+        marks = [el("b", " ≠") if differ else None, el("b", " ?") if unknown[step] else None]
+        body = [el("span.head", token(tokens[step]), marks), (answer(n, *pair) for n, pair in found.items())]
+        look = "column.differs" if differ else "column"
+        return button(body, {"step": step + 1}, look, choice="") if selectable else el(f"div.{look}", body)
+
+    titles = (el(f"span.answer.coloured.{role(network)}", title) for network, title in traces)
+    names = el("div.column.names", el("span.head"), titles)
+    keys = [t("tags.differ") if len(traces) > 1 else None, t("tags.unknown") if any(unknown) else None]
+    return el("div.stack", el("div.columns", names, map(column, range(len(tokens)))), note(t("tags.sure"), keys))
