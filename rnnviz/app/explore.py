@@ -1,41 +1,57 @@
 """The Explore page: a sentence, the network's controls, and one view of the trace."""
 
 import secrets
-from functools import partial
 
 import streamlit as st
 
-from rnnviz.app import share, views
+from rnnviz.app import opened, share, sources, views
 from rnnviz.app.controls import Controls
-from rnnviz.app.scene import Scene
+from rnnviz.app.scene import Scene, Source
 from rnnviz.app.settings import MAX_SEED, Settings
+from rnnviz.app.train.run import Run
 from rnnviz.app.views.change import swapped
 from rnnviz.app.views.weights import with_edit
 from rnnviz.app.visit import Action, Visit
 from rnnviz.errors import RnnvizError
 from rnnviz.figures.markup import Content, el
 from rnnviz.figures.parts import button, link, note, notice, row, text_box
+from rnnviz.files.models import SHIPPED
 
 EXAMPLES = ("我在画画", "我在看画", "画很美", "I saw the saw.", "We can can a can.")
 
 
 def page(visit: Visit) -> None:
     settings = visit.open(Settings, _actions(visit))
-    t = visit.t
-    framed = not st.context.is_embedded
+    if not sources.exists(settings.model):
+        settings = visit.link = settings.but(model="")
+        visit.faults.append(RnnvizError("link_key", key="model"))
+    t, framed = visit.t, not st.context.is_embedded
     if framed:
         with st.sidebar:
             _sidebar(Controls(visit), settings)
+    with st.container(key="uploads"):
+        form = opened.form(visit) if settings.model == sources.UPLOAD else None
     bar = st.container(key="progress").empty()
-    scene = None
+    scene, waiting = None, False
+    body: Content = None
     try:
-        scene = _scene(visit, progress=lambda share: bar.progress(share, t("app.working")))
-        body = views.show(scene, tabs=framed)
+        source = sources.resolve(visit, settings.model)
+        if isinstance(source, Run):
+            body, waiting = [note(t("train.again")), row(source.status(t))], True
+        elif source or not settings.model:
+            scene = Scene.of(
+                settings, t, source, memo=visit.memo, progress=lambda done: bar.progress(done, t("app.working"))
+            )
+            body = views.show(scene, tabs=framed)
     except RnnvizError as error:
         body = notice(error.told(t))
-    top = [_heading(visit), share.panel(visit, scene), _sentence(visit)] if framed else None
+    reads_text = not form or bool(scene and scene.spec.vocabulary) or bool(body and not scene)
+    top = (
+        [_heading(visit), share.panel(visit, scene), form, _sentence(visit) if reads_text else None] if framed else form
+    )
     foot = None if framed else el("a.note", t("share.open"), href=f"./?{settings.query()}", target="_blank")
-    visit.show([top, visit.notices(), body, foot], scene and scene.state())
+    state = (scene.state() if scene else dict(settings)) | opened.state(visit)
+    visit.show([visit.notices(), top, body, foot], state, poll=waiting)
     bar.empty()
 
 
@@ -44,8 +60,10 @@ def _settings(visit: Visit) -> Settings:
     return visit.link
 
 
-def _scene(visit: Visit, **more: object) -> Scene:
-    return Scene.of(_settings(visit), visit.t, None, memo=visit.memo, **more)
+def _scene(visit: Visit) -> Scene:
+    """For an action: the scene that the page is showing."""
+    source = sources.resolve(visit, _settings(visit).model)
+    return Scene.of(_settings(visit), visit.t, source if isinstance(source, Source) else None)
 
 
 def _actions(visit: Visit) -> dict[str, Action]:
@@ -55,22 +73,30 @@ def _actions(visit: Visit) -> dict[str, Action]:
         "edit": lambda typed: visit.change({"edits": with_edit(_settings(visit).edits, *typed)}),
         "swap": lambda typed: visit.change({"other": swapped(_scene(visit), typed[1])}),
         "text": lambda _: visit.change({"other": ""}),  # the second sentence was a variant of the old one
-        "share": partial(share.toggle, visit),
+        "share": lambda shown: visit.memo.update(share=shown),
+        "model": lambda _: visit.change({"edits": ""}),  # they were typed over other weights
+        **opened.actions(visit),
         "download": lambda kind: share.download(visit, _scene(visit), kind),
     }
 
 
 def _sidebar(controls: Controls, settings: Settings) -> None:
-    controls.choice("cell")
-    controls.slider("layers")
-    controls.slider("hidden")
-    controls.toggle("bi")
-    controls.choice("act", disabled=settings.cell != "rnn")
-    controls.choice("init")
-    controls.number("seed")
+    t = controls.t
+    offered = dict.fromkeys(
+        ["", *(name for name in SHIPPED if not name.startswith("toy-")), sources.UPLOAD, settings.model]
+    )
+    controls.menu("model", list(offered), lambda name: sources.title(t, name))
+    if not settings.model:
+        controls.choice("cell")
+        controls.slider("layers")
+        controls.slider("hidden")
+        controls.toggle("bi")
+        controls.choice("act", disabled=settings.cell != "rnn")
+        controls.choice("init")
+        controls.number("seed")
     controls.choice("split")
     with st.container(horizontal=True):
-        controls.button("redraw")
+        controls.button("redraw", disabled=bool(settings.model))
         controls.button("reset")
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from torch import Tensor
@@ -30,7 +31,12 @@ class Source:
     model: Model
     labels: list[str] = field(default_factory=list)
     inputs: Tensor | None = None  # [steps, features]
+    private: bool = False  # it came from the visitor, so a link can't carry it
     identity: object = field(default_factory=object)  # stands for it in the cache, without keeping it alive
+
+    @cached_property
+    def network(self) -> Network:
+        return self.model.network()
 
 
 class Run(NamedTuple):
@@ -121,12 +127,15 @@ def compute(settings: Settings, source: Source | None, tokens: list[str], also: 
             vocabulary = list(dict.fromkeys([*also, *tokens]))
             spec = Spec(vocabulary=vocabulary, **{name: values[name] for name in ARCHITECTURE})
             model = draw(spec, settings.seed, settings.init)
-        weights = edited(model.network(), parse_edits(settings.edits), one_hot_tokens(model.spec))
+        weights = edited(
+            source.network if source else model.network(), parse_edits(settings.edits), one_hot_tokens(model.spec)
+        )
         trace = model.trace(tokens, source and source.inputs, with_memory(weights, settings.memory))
         return Run(model, weights, trace, key)
 
     def size(run: Run) -> int:
-        copies = 1 + (settings.memory != 1) + (source is None)
+        shared = source is not None and not source.private  # its weights are in memory in any case
+        copies = 2 * (not shared) + bool(settings.edits) + (settings.memory != 1)
         states = sum(values.nbytes for values in run.trace.values.values())
         return states + run.trace.inputs.nbytes + 8 * copies * run.model.spec.recurrent_parameters
 

@@ -1,16 +1,33 @@
-"""Taking a state away: its link, and files."""
+"""Taking a state away: as a link, a QR code, an embed or a file."""
 
+from html import escape
+from urllib.parse import urlsplit
+
+import segno
 import streamlit as st
 
+from rnnviz.app import offline
 from rnnviz.app.scene import Scene
 from rnnviz.app.visit import Visit
+from rnnviz.core.model import Model
 from rnnviz.figures.markup import Content, el
-from rnnviz.figures.parts import button, card, row
+from rnnviz.figures.parts import button, grid, note, notice, row
+from rnnviz.files.models import to_bytes
+from rnnviz.files.script import WEIGHTS_FILE, Script
 from rnnviz.files.table import states_csv
+
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_EMBED = '<iframe src="{}" title="rnnviz" width="100%" height="680" style="border:0"></iframe>'
+_QR_BYTES = 800  # a longer link makes a code too fine to scan from a classroom
 
 
 def address(visit: Visit) -> str:
-    return f"{st.context.url}?{visit.link.query()}"
+    """The page's link. Opened as localhost on a server with a network address, it names that address."""
+    url, public = urlsplit(st.context.url or ""), st.get_option("browser.serverAddress")
+    if url.hostname in _LOOPBACK and public not in _LOOPBACK:
+        url = url._replace(netloc=f"{public}:{url.port or 80}")
+    root = not visit.link.page and not url.path.endswith("/")
+    return url._replace(path=url.path + "/" * root, query=visit.link.query()).geturl()
 
 
 def copy_link(visit: Visit) -> Content:
@@ -18,20 +35,56 @@ def copy_link(visit: Visit) -> Content:
 
 
 def buttons(visit: Visit) -> Content:
-    t, opened = visit.t, bool(visit.memo.get("share"))
-    return el("div.row.end", copy_link(visit), button(t("share.more"), {"share": not opened}, aria_expanded=opened))
-
-
-def toggle(visit: Visit, opened: object) -> None:
-    visit.memo["share"] = opened
+    opened = bool(visit.memo.get("share"))
+    more = button(visit.t("share.more"), {"share": not opened}, aria_expanded=opened)
+    return el("div.row.end", copy_link(visit), more)
 
 
 def panel(visit: Visit, scene: Scene | None) -> Content:
-    t = visit.t
+    t, link = visit.t, address(visit)
     if not visit.memo.get("share"):
         return None
-    return card(t("share.more"), row(button(t("share.csv"), {"download": "csv"})))
+    embed = _EMBED.format(escape(f"{link}&embed=true"))
+    code: Content = note(t("share.too_long"))
+    if len(link) <= _QR_BYTES:
+        code = el(
+            "img.qr", src=segno.make(link, error="l").svg_data_uri(light="#fff", omitsize=True), alt=t("share.qr")
+        )
+    local = note(t("share.local")) if urlsplit(link).hostname in _LOOPBACK else None
+    files = (button(t(f"share.{kind}"), {"download": kind}) for kind in ("csv", "html", "model"))
+    private = scene is not None and scene.source is not None and scene.source.private
+    return el(
+        "section.card",
+        notice(t("share.private")) if private else None,
+        grid(
+            el("div.stack", el("h2", t("share.qr")), code, local),
+            el(
+                "div.stack",
+                el("h2", t("share.embed")),
+                note(t("share.embed_note")),
+                row(el("button.plain", t("share.copy_embed"), type="button", copy=embed)),
+            ),
+            el("div.stack", el("h2", t("share.download")), row(files), note(t("share.images"))) if scene else None,
+        ),
+        id="share",
+    )
 
 
 def download(visit: Visit, scene: Scene, kind: str) -> None:
-    visit.send_file("rnnviz-states.csv", states_csv(scene.trace))
+    settings = scene.settings
+    model = scene.run.model
+    if kind == "csv":
+        visit.send_file("rnnviz-states.csv", states_csv(scene.trace))
+    elif kind == "html":
+        visit.send_file("rnnviz-trace.html", offline.page(scene))
+    elif kind == "model":  # as it ran: with the edits and the memory factor
+        changed = bool(settings.edits) or settings.memory != 1
+        ran = {f"rnn.{name}": weight for name, weight in scene.trace.network.state_dict().items()}
+        saved = Model(model.spec, {k: w.double() for k, w in (model.state_dict() | ran).items()}) if changed else model
+        visit.send_file("rnnviz-model.safetensors", to_bytes(saved))
+    elif kind == "weights":
+        visit.send_file(WEIGHTS_FILE, Script(scene.t, model, scene.trace).weights())
+    elif kind == "ipynb":
+        visit.send_file("rnnviz_network.ipynb", Script(scene.t, model, scene.trace).notebook(settings.form))
+    else:
+        visit.send_file("rnnviz_network.py", Script(scene.t, model, scene.trace).text(settings.form).encode())

@@ -7,13 +7,15 @@ from urllib.parse import parse_qsl, urlsplit
 import streamlit as st
 
 from rnnviz.app import explore
+from rnnviz.app.lesson import page as lesson
+from rnnviz.app.real import page as real
 from rnnviz.app.train import page as train
 from rnnviz.app.visit import Visit
 from rnnviz.app.web import FILES
 from rnnviz.figures.parts import link, notice
 from rnnviz.words import ASSETS, LANGUAGES, Words
 
-PAGES = {"": explore.page, "train": train.page}
+PAGES = {"": explore.page, "lesson": lesson.page, "train": train.page, "real-text": real.page}
 
 _ICON = (ASSETS / "icon.svg").read_text("utf-8")
 

@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from rnnviz.app import opened
 from rnnviz.app.cache import remember
 from rnnviz.app.scene import Source
 from rnnviz.app.train.run import Run, grammar
@@ -9,6 +10,7 @@ from rnnviz.app.train.settings import Training
 from rnnviz.app.visit import Visit
 from rnnviz.errors import RnnvizError
 from rnnviz.files.models import SHIPPED, shipped
+from rnnviz.words import Words
 
 UPLOAD = "upload"
 
@@ -22,13 +24,21 @@ def exists(name: str) -> bool:
     return name in ("", UPLOAD) or name in SHIPPED or Training.from_model_name(name) is not None
 
 
+def title(t: Words, name: str) -> str:
+    if named := Training.from_model_name(name):
+        return t("model.trained", network=t(f"network.{named[1]}"))
+    if name not in SHIPPED:
+        return t("model.upload" if name == UPLOAD else "model.random")
+    kind, _, network = name.rpartition("-")
+    return t(f"model.{kind}", network=t(f"network.{network}"))
+
+
 def resolve(visit: Visit, name: str) -> Source | Run | None:
-    """None stands for random weights, and a `Run` for a model that is being trained again."""
+    """None stands for random weights or an unfinished upload, and a `Run` for a model being trained again."""
     if name in SHIPPED:
         return shipped_source(name)
     if name == UPLOAD:
-        source: Source = visit.memo["upload"].source()
-        return source
+        return opened.current(visit).source
     if (named := Training.from_model_name(name)) is None:
         return None
     settings, network = named
@@ -42,7 +52,11 @@ def resolve(visit: Visit, name: str) -> Source | Run | None:
 
 def _trained(run: Run, network: str, step: int) -> Source:
     key = (run.identity, network, step)
-    return remember(key, lambda: Source(run.model(network, step), identity=key), lambda s: 4 * s.model.spec.parameters)
+    return remember(
+        key,
+        lambda: Source(run.model(network, step), private=run.settings.task == "own", identity=key),
+        lambda s: 12 * s.model.spec.parameters,
+    )
 
 
 def _train_again(visit: Visit, settings: Training, network: str) -> Source | Run:

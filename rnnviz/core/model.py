@@ -14,7 +14,7 @@ from rnnviz.core.network import TORCH_NAMES, Network, torch_name, with_neighbour
 from rnnviz.core.trace import Trace
 from rnnviz.text.english import split_english
 from rnnviz.text.features import Reading, features
-from rnnviz.text.split import Split, split
+from rnnviz.text.split import Split, chunks, split
 
 MAX_HIDDEN = 512
 MAX_LAYERS = 6
@@ -99,7 +99,10 @@ class Model(nn.Module):
         """Cut text into tokens. `auto` is the way that this model's data was cut."""
         if how == "auto" and self.spec.reading == "english":
             return split_english(text)
-        return split(text, self.spec.split if how == "auto" else how)
+        how = self.spec.split if how == "auto" else how
+        if how == "chars" and " " in self.index:  # a character model that knows the space must get it
+            return [token for chunk in chunks(text) for token in [" ", *split(chunk, how)]][1:]
+        return split(text, how)
 
     def ids(self, tokens: list[str]) -> Tensor:
         """Each token's vocabulary rows: [steps, features of a token]."""

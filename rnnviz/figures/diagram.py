@@ -4,23 +4,25 @@ import numpy as np
 
 from rnnviz.core.trace import Trace, array
 from rnnviz.figures.markup import Element, el, number
+from rnnviz.figures.tags import short_name
 from rnnviz.palette import Array, Scale
 from rnnviz.words import Words, templates
 
 _PRINTED_UNITS = 8
 
 
-def diagram(t: Words, trace: Trace, *, name_results: bool = False) -> Element:
-    """`name_results` marks the cells that PyTorch returns as `output` and `h_n`."""
+def diagram(t: Words, trace: Trace, *, name_results: bool = False, brief: bool = False) -> Element:
+    """`name_results` marks the cells that PyTorch returns as `output` and `h_n`. `brief` drops the folding."""
     states, inputs = array(trace["h"]), array(trace.inputs)
     scale = Scale.of(states)
     spec = {
         "tokens": trace.tokens,
-        "tags": trace.tags,
+        "tags": trace.tags and [short_name(t, tag) for tag in trace.tags],
         "shades": _shades(states, scale),  # [layers, directions, steps, hidden]
         "numbers": states[..., :_PRINTED_UNITS],
         "inputs": _shades(inputs, Scale.of(inputs)),
         "limit": "1" if scale.limit == 1 else number(scale.limit, 1),
+        "brief": brief,
         "log": scale.logarithmic,
         "cell": trace.network.cell,
         "recurrent": trace.network.recurrent,

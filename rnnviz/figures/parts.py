@@ -60,9 +60,9 @@ def labelled(label: str, key: str, options: Mapping[Any, Content]) -> Element | 
     return el("div.field", el("span", label), choice(label, key, options)) if len(options) > 1 else None
 
 
-def menu(label: str, key: str, options: Mapping[Any, str]) -> Element:
+def menu(label: str, key: str, options: Mapping[Any, str], **attributes: Any) -> Element:
     items = (el("option", text, value=str(value)) for value, text in options.items())
-    return el("label.field", el("span", label), el("select", items, bind=key))
+    return el("label.field", el("span", label), el("select", items, bind=key, **attributes))
 
 
 def slider(label: Content, key: str, low: float, high: float, step: float = 1, shown: str | None = None) -> Element:

@@ -31,6 +31,11 @@ def _parts(tag: str) -> tuple[str, str]:
     return (edge, rest) if edge in list(EDGES) and f"tag.{rest}" in templates("en") else ("", tag)
 
 
+def short_name(t: Words, tag: str) -> str:
+    edge, rest = _parts(tag)
+    return f"{edge}-{tag_name(t, rest)}" if edge else tag_name(t, tag)
+
+
 def spelled(t: Words, tag: str) -> str:
     edge, rest = _parts(tag)
     return t(f"edge.{edge}", tag=tag_name(t, rest)) if edge else tag_name(t, tag)
@@ -45,7 +50,13 @@ def scoreboard(t: Words, title: str, scores: Sequence[Score]) -> Element:
         limit = None if score.ceiling is None else note(t("train.ceiling_is", value=percent(score.ceiling, 1)))
         return el(
             f"div.score.{role(score.network)}",
-            el("div.who", el("span.coloured", score.title), " ", score.more, note(score.detail)),
+            el(
+                "div.who",
+                el("span.coloured", score.title),
+                " ",
+                score.more,
+                note(score.detail) if score.detail else None,
+            ),
             el("div.track", bar, beyond),
             el("div.mark", el("strong", "–" if score.value is None else percent(score.value, 1)), limit),
             data_network=score.network,
@@ -69,7 +80,7 @@ def tagged(t: Words, sentence: Sentence, marked: Container[str] = (), guesses: S
 
 
 def tag_table(
-    t: Words, traces: Mapping[tuple[str, str], Trace], unknown: Sequence[bool], *, selectable: bool = False
+    t: Words, traces: Mapping[tuple[str, str], Trace], unknown: Sequence[bool] = (), *, selectable: bool = False
 ) -> Element:
     """Each token over each network's tag and confidence. Keys are a network and its title. It wraps like text."""
     tokens = next(iter(traces.values())).tokens
@@ -87,7 +98,7 @@ def tag_table(
     def column(step: int) -> Element:
         found = {network: tags[step] for network, tags in answers.items()}
         differ = len({tag for tag, _ in found.values()}) > 1
-        marks = [el("b", " ≠") if differ else None, el("b", " ?") if unknown[step] else None]
+        marks = [el("b", " ≠") if differ else None, el("b", " ?") if unknown and unknown[step] else None]
         body = [el("span.head", token(tokens[step]), marks), (answer(n, *pair) for n, pair in found.items())]
         look = "column.differs" if differ else "column"
         return button(body, {"step": step + 1}, look, choice="") if selectable else el(f"div.{look}", body)

@@ -54,10 +54,13 @@ def from_bytes(data: bytes) -> Model:
     tensors, entry = unpack(data)
     if entry is None:
         raise RnnvizError("foreign")
+    return described(tensors, entry)
+
+
+def described(tensors: dict[str, Tensor], entry: str) -> Model:
     try:
         fields = dict(json.loads(entry))
-        version = fields.pop("format")
-        if version > FORMAT:
+        if fields.pop("format") > FORMAT:
             raise RnnvizError("newer_file")
         spec = Spec.model_validate(fields)
     except (ValueError, TypeError, KeyError, RecursionError):

@@ -80,14 +80,14 @@ class Run:
         recipe, only = self.settings.recipe, self.only
         if self.data:
             specs = {only: self.specs[only]} if only else self.specs
-            job = Job(partial(race.race, specs, recipe, self.data.corpus), self._add_round)
+            job = Job(partial(race.race, specs, recipe, self.data.corpus), self.add_round)
         else:
             job = Job(partial(recall.trials, recipe, self.settings.delay, only), self.trials.append)
         POOL.submit(job)
         self.job = job
         return job
 
-    def _add_round(self, found: list[race.Checkpoint]) -> None:
+    def add_round(self, found: list[race.Checkpoint]) -> None:
         large = sum(spec.parameters for spec in self.specs.values()) > _KEPT_WEIGHTS
         for checkpoint in found:
             earlier = [c for c in self.checkpoints[checkpoint.network] if c.step < checkpoint.step]

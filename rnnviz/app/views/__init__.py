@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 from rnnviz.app.scene import Scene
-from rnnviz.app.views import change, compare, fading, gates, influence, network, states, tokens, weights
+from rnnviz.app.views import change, compare, fading, gates, influence, network, pytorch, states, tokens, weights
 from rnnviz.app.views.common import memory_slider
+from rnnviz.app.views.compare import network_name
 from rnnviz.errors import RnnvizError
 from rnnviz.figures.markup import Content, el, say
 from rnnviz.figures.parts import button, choice, notice, row
@@ -19,6 +20,7 @@ VIEWS: dict[str, Callable[[Scene], Content]] = {
     "gates": gates.view,
     "weights": weights.view,
     "tokens": tokens.view,
+    "pytorch": pytorch.view,
 }
 _MEMORY = ("influence", "change", "fading")  # these share one tab
 
@@ -32,7 +34,7 @@ def show(scene: Scene, *, tabs: bool = True) -> Content:
     more = choice(t("view.memory"), "view", {key: t(f"view.{key}") for key in _MEMORY})
     return [
         el("div.bar.row", _tabs(scene) if tabs else None, memory_slider(scene), id="bar"),
-        _warnings(scene),
+        warnings(scene),
         row(more) if tabs and name in _MEMORY else None,
         el("div.stack", body, id=f"view-{name}"),
     ]
@@ -50,8 +52,11 @@ def _tabs(scene: Scene) -> Content:
     return el("div.tabs", tabs, role="group", aria_label=t("view.views"))
 
 
-def _warnings(scene: Scene) -> Content:
+def warnings(scene: Scene) -> Content:
     t, tokens = scene.t, scene.trace.tokens
+    if scene.source and scene.settings.model != "upload":
+        spec = scene.spec
+        yield el("p.note", t("explore.trained", network=network_name(scene), layers=spec.layers, hidden=spec.hidden))
     if (at := scene.overflow) is not None:
         exploded = t("error.overflow", step=at.step + 1, layer=at.layer + 1)
         yield notice(exploded, say(t, "explore.shortened", count=len(tokens)))

@@ -100,7 +100,9 @@ export class Board {
   input(node) {
     const key = node.given?.bind;
     node.typing = true;
-    if (key) this.set({ [key]: node.value }, node.matches("select, [type=range]") ? 0 : (node.given.pause ?? TYPING_MS));
+    // `keep` names keys that the server had been choosing, and that now stay as they are shown.
+    const kept = Object.fromEntries(node.given?.keep?.map((name) => [name, this.state[name]]) ?? []);
+    if (key) this.set({ ...kept, [key]: node.value }, node.matches("select, [type=range]") ? 0 : (node.given.pause ?? TYPING_MS));
   }
 
   // A box that reports on Enter or on leaving, with what it stands for.

@@ -124,7 +124,7 @@ class Diagram extends HTMLElement {
   select() {
     if (!this.net) return;
     this.width ||= this.clientWidth;
-    const folded = Number(this.board.state.fold) === 1;
+    const folded = !this.net.brief && Number(this.board.state.fold) === 1;
     this.layout = geometry(this.net, this.width, folded);
     const where = `${this.at.step} ${folded}`;
     if (where !== this.shown) this.left = this.layout.scrollFor(this.at.step, this.left ?? 0);
@@ -152,7 +152,7 @@ class Diagram extends HTMLElement {
           control("play", this.player ? words.pause : words.play, this.player ? words.pause : words.play),
           control("next", "›", words.next),
         ),
-        el("div", { class: "segments end" }, fold(0, words.unrolled), fold(1, words.folded)),
+        !net.brief && el("div", { class: "segments end" }, fold(0, words.unrolled), fold(1, words.folded)),
       ),
       el("div", { class: "stage", tabindex: 0, role: "group", "aria-label": words.label },
         picture(net, layout, { at, done, left: this.left ?? 0, colours: this.board.colours }),
@@ -166,9 +166,10 @@ class Diagram extends HTMLElement {
         net.recurrent && net.directions > 1 && key("backward", words.backward),
         el("span", {}, `${words.value} −${net.limit}`, el("b", { class: "ramp" }), net.limit, net.log && words.log),
       ),
-      el("p", { class: "note" }, layout.folded ? words.folded_note : words.unrolled_note,
+      net.results && el("p", { class: "note" }, words.results),
+      !net.brief && !net.results && el("p", { class: "note" }, layout.folded ? words.folded_note : words.unrolled_note,
         net.directions > 1 && words.pair_note, net.cell === "lstm" && words.lstm_note),
-    ]);
+    ].filter(Boolean));
   }
 }
 

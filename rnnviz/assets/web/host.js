@@ -4,7 +4,7 @@ import { load } from "./dom.js";
 
 const RESEND_MS = 4000;
 const sheet = (name) => load("link", { rel: "stylesheet", href: new URL(`${name}.css`, import.meta.url) });
-const styled = Promise.all(["board", "diagram", "tags"].map(sheet));
+const styled = Promise.all(["board", "diagram", "tags", "lesson"].map(sheet));
 
 // Streamlit adds a history entry for every change of the link. Back should leave the page instead.
 const push = history.pushState.bind(history);

@@ -1,0 +1,1 @@
+"""The Lesson page. Its prose is in `assets/lesson`."""

@@ -1,0 +1,144 @@
+"""A model that the visitor uploads, and the questions that its file can't answer."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from torch import Tensor
+
+from rnnviz.app import uploads
+from rnnviz.app.scene import Source
+from rnnviz.app.settings import MAX_TOKENS
+from rnnviz.app.visit import Action, Visit
+from rnnviz.core.model import Model
+from rnnviz.errors import RnnvizError
+from rnnviz.figures.markup import Content, el, say
+from rnnviz.figures.parts import card, labelled, menu, note, row
+from rnnviz.files import foreign, models
+from rnnviz.files.disk import ENCODINGS, decode
+from rnnviz.files.series import read_series
+
+MAX_MEGABYTES = 50
+_SIDE_MEGABYTES = 10  # for a vocabulary or a table
+_NUMBERS, _ONE_HOT = ":numbers", ":one-hot"  # the inputs that are not an embedding's name
+
+
+@dataclass(frozen=True, eq=False)
+class Opened:
+    """Each answer makes a new one, which replaces the old only if it is good. So a refusal loses nothing."""
+
+    name: str = ""
+    ours: Model | None = None
+    tensors: dict[str, Tensor] = field(default_factory=dict)
+    prefix: str = ""
+    activation: Any = "tanh"
+    feed: str = _NUMBERS
+    encoding: str = "utf-8"
+    side: tuple[str, str] | None = None  # the name and text of the vocabulary or table
+
+    @classmethod
+    def of(cls, name: str, data: bytes) -> "Opened":
+        tensors, entry = models.unpack(data)
+        if entry is not None:
+            model = models.described(tensors, entry)
+            foreign.check_size(model.spec.hidden, model.spec.layers, model.spec.inputs)
+            return cls(name, model)
+        faults = []
+        for prefix in foreign.modules(tensors):
+            try:
+                return cls(name, None, tensors).with_module(prefix)
+            except RnnvizError as error:
+                faults.append(error)
+        raise faults[0]
+
+    def with_module(self, prefix: str) -> "Opened":
+        width = foreign.model_of(foreign.modules(self.tensors)[prefix], "tanh").spec.width
+        return replace(self, prefix=prefix, feed=[*foreign.embeddings(self.tensors, width), _NUMBERS][0], side=None)
+
+    @cached_property
+    def bare(self) -> Model:
+        """The model without its input."""
+        return self.ours or foreign.model_of(foreign.modules(self.tensors)[self.prefix], self.activation)
+
+    @cached_property
+    def source(self) -> Source | None:
+        """None until every question is answered."""
+        if self.ours and self.ours.spec.vocabulary:
+            return Source(self.ours, private=True)
+        if self.side is None:
+            return None
+        if self.feed == _NUMBERS:
+            return Source(self.bare, *read_series(self.side[1], self.bare.spec.width, MAX_TOKENS), private=True)
+        module, vocabulary = foreign.modules(self.tensors)[self.prefix], foreign.read_vocabulary(self.side[1])
+        return Source(foreign.model_of(module, self.activation, vocabulary, self.tensors.get(self.feed)), private=True)
+
+
+def current(visit: Visit) -> Opened:
+    opened: Opened = visit.memo.setdefault("opened", Opened())
+    return opened
+
+
+def _accept(visit: Visit, opened: Opened) -> None:
+    _ = opened.source  # raises if the answers don't fit together
+    visit.memo["opened"] = opened
+
+
+def actions(visit: Visit) -> dict[str, Action]:
+    return {
+        "prefix": lambda prefix: _accept(visit, current(visit).with_module(prefix)),
+        "activation": lambda activation: _accept(visit, replace(current(visit), activation=activation)),
+        "feed": lambda feed: _accept(visit, replace(current(visit), feed=feed, side=None)),
+        "encoding": lambda encoding: _accept(visit, replace(current(visit), encoding=encoding)),
+    }
+
+
+def state(visit: Visit) -> dict[str, object]:
+    return {key: getattr(current(visit), key) for key in ("prefix", "activation", "feed", "encoding")}
+
+
+def form(visit: Visit) -> Content:
+    t, opened = visit.t, current(visit)
+
+    def take_model(name: str, data: bytes) -> None:
+        _accept(visit, Opened.of(name, data))
+        visit.change({"edits": ""})
+
+    def take_side(name: str, data: bytes) -> None:
+        _accept(visit, replace(current(visit), side=(name, decode(data, current(visit).encoding))))
+
+    picker = uploads.picker(visit, "model", t("opened.choose"), MAX_MEGABYTES, take_model)
+    if not opened.name:
+        return card(t("opened.title"), el("p", say(t, "opened.about")), picker, note(t("opened.needed")))
+    spec = opened.bare.spec
+    found = t(
+        "opened.found",
+        name=opened.name,
+        cell=spec.cell.upper(),
+        layers=spec.layers,
+        hidden=spec.hidden,
+        directions=1 + spec.bi,
+        inputs=spec.inputs,
+    )
+    questions: list[Content] = []
+    if not opened.ours:
+        prefixes = {prefix: prefix.rstrip(".") or "–" for prefix in foreign.modules(opened.tensors)}
+        feeds = {name: t("opened.embedding", name=name) for name in foreign.embeddings(opened.tensors, spec.width)}
+        questions = [
+            menu(t("opened.module"), "prefix", prefixes) if len(prefixes) > 1 else None,
+            labelled(t("control.act"), "activation", {"tanh": "tanh", "relu": "ReLU"}) if spec.cell == "rnn" else None,
+            menu(t("opened.feed"), "feed", feeds | {_NUMBERS: t("opened.numbers"), _ONE_HOT: t("opened.one_hot")}),
+        ]
+    asked = None
+    if not spec.vocabulary:
+        kind = "table" if opened.feed == _NUMBERS else "vocabulary"
+        rows = len(opened.tensors[opened.feed]) if opened.feed in opened.tensors else spec.width
+        questions += [
+            uploads.picker(visit, "input", t(f"opened.choose_{kind}"), _SIDE_MEGABYTES, take_side),
+            menu(t("own.encoding"), "encoding", ENCODINGS),
+        ]
+        asked = (
+            note(t("opened.read", name=opened.side[0]))
+            if opened.side
+            else el("p", say(t, f"opened.need_{kind}", count=rows, limit=MAX_TOKENS))
+        )
+    return el("section.card", row(el("h2", found), picker), row(questions) if questions else None, asked, id="opened")

@@ -1,0 +1,1 @@
+"""The Real text page."""

@@ -1,0 +1,134 @@
+"""A trace's network as a short PyTorch script or notebook. Users' text enters only through `repr`."""
+
+import json
+from collections.abc import Iterator
+from typing import Literal
+
+import safetensors.torch
+from torch import Tensor
+
+from rnnviz.core.model import Model
+from rnnviz.core.network import torch_name
+from rnnviz.core.trace import Trace
+from rnnviz.words import Words
+
+Form = Literal["equations", "module"]
+
+WEIGHTS_FILE = "rnnviz-weights.safetensors"
+_MOST_PRINTED = 400  # numbers
+
+_STEPS = {
+    "gru": """\
+x_r, x_z, x_n = (X_t @ W_xh + b_xh).chunk(3)
+h_r, h_z, h_n = (H @ W_hh + b_hh).chunk(3)
+R, Z = torch.sigmoid(x_r + h_r), torch.sigmoid(x_z + h_z)
+N = torch.tanh(x_n + R * h_n)
+H = (1 - Z) * N + Z * H""",
+    "lstm": """\
+I, F, G, O = (X_t @ W_xh + H @ W_hh + b_h).chunk(4)
+C = torch.sigmoid(F) * C + torch.sigmoid(I) * torch.tanh(G)
+H = torch.sigmoid(O) * torch.tanh(C)""",
+}
+
+
+class Script:
+    def __init__(self, t: Words, model: Model, trace: Trace) -> None:
+        self.t, self.trace, self.network, self.spec = t, trace, trace.network, model.spec
+        self.tensors = self.network.state_dict()
+        spec = model.spec
+        self.one_hot = not (spec.width or spec.window) and all(token in model.index for token in trace.tokens)
+        if not self.one_hot:
+            self.tensors["X"] = trace.read_by(0).contiguous()
+        if model.head is not None:
+            self.tensors |= {
+                "W_hq": model.head.weight.data.double().T.contiguous(),
+                "b_q": model.head.bias.data.double(),
+            }
+        self.needs_file = sum(tensor.numel() for tensor in self.tensors.values()) > _MOST_PRINTED
+
+    def weights(self) -> bytes:
+        return safetensors.torch.save(self.tensors)
+
+    def text(self, form: Form) -> str:
+        return "\n\n".join(self.parts(form)) + "\n"
+
+    def notebook(self, form: Form) -> bytes:
+        blank: dict[str, object] = {"cell_type": "code", "execution_count": None, "metadata": {}, "outputs": []}
+        cells = [blank | {"id": f"cell-{i}", "source": part} for i, part in enumerate(self.parts(form), 1)]
+        kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
+        return json.dumps({"cells": cells, "metadata": kernel, "nbformat": 4, "nbformat_minor": 5}, indent=1).encode()
+
+    def parts(self, form: Form) -> Iterator[str]:
+        """Blocks of code, each a notebook's cell."""
+        imports = "import torch" + "\nfrom safetensors.torch import load_file" * self.needs_file
+        load = f'\nsaved = load_file("{WEIGHTS_FILE}")  # {self.t("script.file")}' * self.needs_file
+        yield f"{imports}\n\ntorch.set_default_dtype(torch.float64){load}"
+        tokens = f"tokens = {self.trace.tokens!r}"
+        if self.one_hot:
+            rows = "rows = [vocabulary.index(token) for token in tokens]\nX = torch.eye(len(vocabulary))[rows]"
+            yield f"{tokens}\nvocabulary = {self.spec.vocabulary!r}\n{rows}  # {self.t('script.one_hot')}"
+        else:
+            yield f"{tokens}\n# {self.t('script.inputs')}\nX = {self._value('X')}"
+        yield from self._equations() if form == "equations" else self._module()
+        yield f"print(output)  # {list(self.trace.output.shape)}: {self.t('script.output')}"
+        if self.spec.tags:
+            head = f"names = {self.spec.tags!r}\nW_hq = {self._value('W_hq')}\nb_q = {self._value('b_q')}"
+            yield f"{head}\ntags = [names[i] for i in (output @ W_hq + b_q).argmax(1)]\nprint(tags)"
+
+    def _value(self, name: str, indent: str = "") -> str:
+        return f'saved["{name}"]' if self.needs_file else _literal(self.tensors[name], indent)
+
+    def _module(self) -> Iterator[str]:
+        spec = self.spec
+        options = [f"num_layers={spec.layers}"] * (spec.layers > 1) + ["bidirectional=True"] * spec.bi
+        options += ['nonlinearity="relu"'] * (self.network.activation == "relu")
+        build = f"rnn = torch.nn.{spec.cell.upper()}({', '.join([str(spec.inputs), str(spec.hidden), *options])})"
+        lines = (f'    "{name}": {self._value(name, "    ")},\n' for name in self.network.state_dict())
+        weights = "{name: saved[name] for name in rnn.state_dict()}" if self.needs_file else f"{{\n{''.join(lines)}}}"
+        yield f"{build}\n# {self.t('script.transposed')}\nrnn.load_state_dict({weights})"
+        results = "output, (h_n, c_n)" if spec.cell == "lstm" else "output, h_n"
+        alone = f"output = rnn(X.unsqueeze(0))[0][0]  # {self.t('script.alone')}"
+        yield "with torch.no_grad():\n    " + (f"{results} = rnn(X)" if spec.recurrent else alone)
+
+    def _weights(self, layer: int, direction: int, indent: str) -> dict[str, str]:
+        """One pass's weights, in the equations' notation."""
+        if self.needs_file:
+            names = ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
+            w_xh, w_hh, b_xh, b_hh = (f'saved["{torch_name(name, layer, direction)}"]' for name in names)
+            found = {"W_xh": f"{w_xh}.T", "W_hh": f"{w_hh}.T", "b_xh": b_xh, "b_hh": b_hh, "b_h": f"{b_xh} + {b_hh}"}
+        else:
+            w, u, b, c = (part[direction] for part in self.network.layers[layer])
+            tensors = {"W_xh": w, "W_hh": u, "b_xh": b[0], "b_hh": c[0], "b_h": b[0] + c[0]}
+            found = {name: _literal(tensor, indent) for name, tensor in tensors.items()}
+        unused = ["b_h"] if self.spec.cell == "gru" else ["b_xh", "b_hh"]
+        return {name: code for name, code in found.items() if name not in unused}
+
+    def _equations(self) -> Iterator[str]:
+        spec = self.spec
+        step = _STEPS.get(spec.cell, f"H = torch.{spec.act}(X_t @ W_xh + H @ W_hh + b_h)")
+        start = f"{'H = C' if spec.cell == 'lstm' else 'H'} = torch.zeros({spec.hidden})"
+        before, inside = (f"{start}\n", "") if spec.recurrent else ("", f"{start}  # {self.t('script.alone')}\n")
+        loop = f"{before}states = []\nfor X_t in X:\n{_indented(inside + step)}\n    states.append(H)"
+        if spec.layers == 1 and not spec.bi:
+            yield "\n".join(f"{name} = {code}" for name, code in self._weights(0, 0, "").items())
+            yield f"{loop}\noutput = torch.stack(states)"
+            return
+        yield f"def read(X, {', '.join(self._weights(0, 0, ''))}):\n{_indented(loop)}\n    return torch.stack(states)"
+        for layer in range(spec.layers):
+            lines = [f"# {self.t('diagram.layer', n=layer + 1)}"]
+            for direction, name in enumerate(["forward", "backward"][: 1 + spec.bi]):
+                given = "".join(f"    {key}={code},\n" for key, code in self._weights(layer, direction, "    ").items())
+                lines.append(f"{name} = read(\n    X{'.flip(0)' * direction},\n{given}){'.flip(0)' * direction}")
+            result = "output" if layer == spec.layers - 1 else "X"
+            yield "\n".join([*lines, f"{result} = {'torch.cat([forward, backward], 1)' if spec.bi else 'forward'}"])
+
+
+def _indented(code: str) -> str:
+    return "\n".join(f"    {line}" for line in code.split("\n"))
+
+
+def _literal(tensor: Tensor, indent: str) -> str:
+    if tensor.dim() == 1:
+        return f"torch.tensor({tensor.tolist()!r})"
+    rows = "".join(f"{indent}    {row!r},\n" for row in tensor.tolist())
+    return f"torch.tensor([\n{rows}{indent}])"
