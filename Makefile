@@ -3,6 +3,7 @@ BIN := .venv/bin
 UD ?= ../shared/ud
 MODELS := rnnviz/assets/models
 
+.SECONDARY:
 .PHONY: run test check bench screenshot models scores lesson-models
 
 run: .venv/installed
@@ -36,12 +37,16 @@ screenshot: .venv/installed-dev
 TAGGERS := $(foreach lang,zh,en,$(foreach network,feedforward rnn birnn bilstm,$(lang)-$(network)))
 treebank.zh := zh_gsdsimp
 treebank.en := en_ewt
-flags.zh := --reading chinese --layers 2 --hidden 128 --embedding 96
-flags.en := --reading english --layers 2 --hidden 96 --embedding 48
-flags.feedforward := --feedforward --steps 3000 --rate 0.003 --dropout 0.1 --decay 0.1
-flags.rnn := --steps 5000 --rate 0.003 --dropout 0.2 --decay 0.1
+flags.zh := --reading chinese --layers 2 --hidden 128
+flags.en := --reading english --layers 2 --hidden 96
+flags.feedforward := --feedforward --steps 2500 --rate 0.003 --dropout 0.1
+flags.rnn := --steps 3500 --rate 0.003 --dropout 0.15
 flags.birnn := --bi $(flags.rnn)
-flags.bilstm := --bi --cell lstm --steps 6000 --rate 0.005 --dropout 0.3 --decay 0.2
+flags.bilstm := --bi --cell lstm --steps 5000 --rate 0.004 --dropout 0.35
+width.zh := 64
+width.en := 32
+width.zh-bilstm := 160
+width.en-bilstm := 56
 lang = $(word 1,$(subst -, ,$*))
 network = $(word 2,$(subst -, ,$*))
 
@@ -49,9 +54,15 @@ models: $(TAGGERS:%=train-%)
 
 scores: $(TAGGERS:%=score-%)
 
-train-%: .venv/installed
+build/%.vectors: .venv/installed
+	mkdir -p build
+	$(BIN)/pip install --quiet huggingface_hub
+	$(BIN)/python -m scripts.vectors $* $(UD)/$(treebank.$*)-train.conllu $@
+
+train-%: build/zh.vectors build/en.vectors
 	OMP_NUM_THREADS=1 $(BIN)/rnnviz train $(UD)/$(treebank.$(lang))-train.conllu --out $(MODELS)/$*.safetensors \
-		$(flags.$(lang)) $(flags.$(network)) --batch 1000 --seed 0 --half
+		$(flags.$(lang)) $(flags.$(network)) --vectors build/$(lang).vectors --embedding $(or $(width.$*),$(width.$(lang))) \
+		--batch 1000 --decay 0.05 --seed 0 --half
 
 score-%: .venv/installed
 	$(BIN)/rnnviz score $* $(UD)/$(treebank.$(lang))-test.conllu > $(MODELS)/$*.score.part

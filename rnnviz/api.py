@@ -17,7 +17,7 @@ from rnnviz.core.network import Network
 from rnnviz.core.trace import Trace, array
 from rnnviz.errors import RnnvizError
 from rnnviz.figures import charts
-from rnnviz.files.models import open_model
+from rnnviz.files.models import SHIPPED, open_model
 from rnnviz.palette import Scale
 from rnnviz.words import Words
 
@@ -34,6 +34,8 @@ def load(name_or_path: str | os.PathLike[str]) -> nn.Module:
 
     The result is for `trace`. Raises `RnnvizError` if the file is missing, damaged or of another kind.
     """
+    if not isinstance(name_or_path, str | os.PathLike):
+        raise RnnvizError("no_model", name=name_or_path, names=", ".join(SHIPPED))
     return open_model(name_or_path)
 
 
@@ -134,8 +136,9 @@ def plot(trace: Trace, kind: str = "states") -> "Figure":
     else:
         quantities = {name: array(trace.joined(-1, name)) for name in [*trace.names[1:], "h"]}
         figure = charts.gates(t, tokens, quantities, trace.network.directions)
-    return (
-        Figure(figure)
-        .update_layout(template="none", dragmode="zoom", height=max(380, figure["layout"]["height"]))
-        .update_xaxes(fixedrange=False)
-    )
+    layout = figure["layout"]
+    top, height = layout["margin"]["t"] + 40, max(400, layout["height"] + 40)
+    shown = Figure(figure).update_layout(template="none", title=t(f"plot.{kind}"), margin_t=top, height=height)
+    if kind in ("similarity", "influence"):
+        shown.update_layout(width=height + 160)
+    return shown.update_layout(dragmode="zoom").update_xaxes(fixedrange=False)

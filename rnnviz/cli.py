@@ -54,18 +54,27 @@ def main(ctx: click.Context, host: str, port: int) -> None:
 @click.option("--feedforward", is_flag=True, help="Keep no state from token to token.")
 @click.option("--window", default=0, type=click.IntRange(0, 8), help="Feedforward, with this many neighbours a side.")
 @click.option(
-    "--embedding", type=click.IntRange(1, 1024), help="Its width. By default one-hot up to 200 tokens, else 32."
+    "--embedding",
+    type=click.IntRange(1, 1024),
+    help="The width of the tokens' embedding. By default, one-hot up to 200 tokens and 32 beyond.",
 )
 @click.option(
     "--reading",
     default="plain",
     type=click.Choice(["plain", "uncased", "chinese", "english"]),
-    help="Tokens as they are; in lower case; by character, learning word edges; or with affixes and shape.",
+    help="plain: tokens as written. uncased: in lower case. chinese: by character, learning where words end. "
+    "english: each word with its prefixes, suffixes and capitals.",
 )
-@click.option("--steps", default=500, type=click.IntRange(1))
+@click.option("--vectors", type=_FILE, help="Start the embedding from this GloVe or word2vec text file, in UTF-8.")
+@click.option("--steps", default=500, type=click.IntRange(1), help="Updates of the weights.")
 @click.option("--rate", default=0.01, type=click.FloatRange(0, 1000, min_open=True), help="Adam's learning rate.")
 @click.option("--batch", default=2000, type=click.IntRange(1), help="Tokens in a step.")
-@click.option("--dropout", default=0.0, type=click.FloatRange(0, 0.9), help="It also hides rare tokens.")
+@click.option(
+    "--dropout",
+    default=0.0,
+    type=click.FloatRange(0, 0.9),
+    help="Dropout. Above 0, rare tokens are also sometimes shown as unknown.",
+)
 @click.option("--decay", default=0.0, type=click.FloatRange(0, 1), help="Weight decay.")
 @click.option("--seed", default=0, type=click.IntRange(0, 2**32 - 1))
 @click.option("--half", is_flag=True, help="Store the weights as float16, in half the space.")
@@ -74,6 +83,7 @@ def train(data: Path, out: Path, encoding: str, feedforward: bool, half: bool, *
     """Train a tagger on DATA: token/TAG lines, two columns, a CSV table or CoNLL-U."""
     from rnnviz.files.labelled import read_labelled
     from rnnviz.files.models import to_bytes
+    from rnnviz.files.vectors import read_vectors
     from rnnviz.learn import corpus
 
     architecture = {name: how.pop(name) for name in ("cell", "layers", "hidden", "bi", "window")}
@@ -83,6 +93,7 @@ def train(data: Path, out: Path, encoding: str, feedforward: bool, half: bool, *
     if math.isnan(how["rate"] + how["dropout"] + how["decay"]):
         raise RnnvizError("value", key="--rate, --dropout, --decay")
     sentences = read_labelled(decode(read_bytes(data), encoding))
+    how["vectors"] = read_vectors(decode(read_bytes(how["vectors"]))) if how["vectors"] else {}
     if out.exists() and out.samefile(data):
         raise RnnvizError("same_file")
     bar: Any = click.progressbar(

@@ -13,7 +13,7 @@ class RnnvizError(Exception):
 
     def told(self, t: Words) -> str:
         """The message in the reader's language."""
-        return t(f"error.{self.key}", **self.values)
+        return t.template(f"error.{self.key}").replace("`", "").format(**self.values)
 
     def __str__(self) -> str:
         return self.told(Words())

@@ -57,4 +57,4 @@ def correlations(states: Array, marked: Array) -> Array:
     columns -= columns.mean(1, keepdims=True)
     lengths = np.linalg.norm(columns, axis=1)
     columns /= np.where(lengths > 0, lengths, 1)[:, None]
-    return np.clip(columns[1:] @ columns[0], -1, 1)
+    return np.asarray(np.clip(columns[1:] @ columns[0], -1, 1))

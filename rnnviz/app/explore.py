@@ -14,7 +14,7 @@ from rnnviz.app.views.weights import with_edit
 from rnnviz.app.visit import Action, Visit
 from rnnviz.errors import RnnvizError
 from rnnviz.figures.markup import Content, el
-from rnnviz.figures.parts import button, link, note, notice, row, text_box
+from rnnviz.figures.parts import button, link, note, refusal, row, text_box
 from rnnviz.files.models import SHIPPED
 
 EXAMPLES = ("我在画画", "我在看画", "画很美", "I saw the saw.", "We can can a can.")
@@ -44,14 +44,22 @@ def page(visit: Visit) -> None:
             )
             body = views.show(scene, tabs=framed)
     except RnnvizError as error:
-        body = notice(error.told(t))
+        body = refusal(t, error)
     reads_text = not form or bool(scene and scene.spec.vocabulary) or bool(body and not scene)
     top = (
-        [_heading(visit), share.panel(visit, scene), form, _sentence(visit) if reads_text else None] if framed else form
+        [
+            _heading(visit),
+            visit.notices(),
+            share.panel(visit, scene),
+            form,
+            _sentence(visit, scene) if reads_text else None,
+        ]
+        if framed
+        else form
     )
     foot = None if framed else el("a.note", t("share.open"), href=f"./?{settings.query()}", target="_blank")
     state = (scene.state() if scene else dict(settings)) | opened.state(visit)
-    visit.show([visit.notices(), top, body, foot], state, poll=waiting)
+    visit.show([top if framed else [foot, visit.notices(), form], body], state, poll=waiting)
     bar.empty()
 
 
@@ -74,10 +82,17 @@ def _actions(visit: Visit) -> dict[str, Action]:
         "swap": lambda typed: visit.change({"other": swapped(_scene(visit), typed[1])}),
         "text": lambda _: visit.change({"other": ""}),  # the second sentence was a variant of the old one
         "share": lambda shown: visit.memo.update(share=shown),
-        "model": lambda _: visit.change({"edits": ""}),  # they were typed over other weights
+        "model": lambda name: _take_model(visit, name),
         **opened.actions(visit),
         "download": lambda kind: share.download(visit, _scene(visit), kind),
     }
+
+
+def _take_model(visit: Visit, name: str) -> None:
+    """Edits were typed over other weights. An example in the wrong language gives way to one in the model's."""
+    text, english = _settings(visit).text, name.startswith("en-")
+    foreign = name in SHIPPED and text in EXAMPLES and text.isascii() != english
+    visit.change({"edits": ""} | ({"text": EXAMPLES[3 * english], "step": 0} if foreign else {}))
 
 
 def _sidebar(controls: Controls, settings: Settings) -> None:
@@ -106,9 +121,11 @@ def _heading(visit: Visit) -> Content:
     return row(title, share.buttons(visit))
 
 
-def _sentence(visit: Visit) -> Content:
+def _sentence(visit: Visit, scene: Scene | None) -> Content:
     t = visit.t
-    examples = (button(text, {"text": text, "step": 0}) for text in EXAMPLES)
+    model = scene.source.model if scene and scene.source else None
+    offered = [text for text in EXAMPLES if not model or all(map(model.knows, model.tokens(text)))]
+    examples = (button(text, {"text": text, "step": 0}) for text in offered)
     box = text_box(t("control.text"), "text", title=t("help.text"))
     pills = el("div.pills.examples", examples, role="group", aria_label=t("explore.examples"))
     text = _settings(visit).text

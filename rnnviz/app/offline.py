@@ -36,7 +36,7 @@ def page(scene: Scene) -> bytes:
     if len(cells) * max(spec.hidden, 16) <= _MOST_SUMS:
         sums = [el("div", arithmetic(at(cell), products=False), when=json.dumps(cell)) for cell in cells]
     maps = el("div", (el("div", heatmap(at(chosen)), when=json.dumps(chosen)) for chosen in passes))
-    title = " ".join(tokens[:12]) + " …" * (len(tokens) > 12)
+    title = " ".join(tokens[:12]) + " …" * (len(tokens) > 12) if spec.vocabulary else t("states.heatmap")
     about = t("share.about", network=network_name(scene), layers=spec.layers, hidden=spec.hidden)
     body = [
         el("h1", title),

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from rnnviz.app import uploads
 from rnnviz.app.scene import Source
-from rnnviz.app.settings import MAX_TOKENS
+from rnnviz.app.settings import MAX_CHARACTERS, MAX_TOKENS
 from rnnviz.app.visit import Action, Visit
 from rnnviz.core.model import Model
 from rnnviz.errors import RnnvizError
@@ -17,6 +17,7 @@ from rnnviz.figures.parts import card, labelled, menu, note, row
 from rnnviz.files import foreign, models
 from rnnviz.files.disk import ENCODINGS, decode
 from rnnviz.files.series import read_series
+from rnnviz.text.split import join
 
 MAX_MEGABYTES = 50
 _SIDE_MEGABYTES = 10  # for a vocabulary or a table
@@ -34,7 +35,15 @@ class Opened:
     activation: Any = "tanh"
     feed: str = _NUMBERS
     encoding: str = "utf-8"
-    side: tuple[str, str] | None = None  # the name and text of the vocabulary or table
+    sides: dict[str, tuple[str, str]] = field(default_factory=dict)  # the table's and the vocabulary's name and text
+
+    @property
+    def kind(self) -> str:
+        return "table" if self.feed == _NUMBERS else "vocabulary"
+
+    @property
+    def side(self) -> tuple[str, str] | None:
+        return self.sides.get(self.kind)
 
     @classmethod
     def of(cls, name: str, data: bytes) -> "Opened":
@@ -53,7 +62,7 @@ class Opened:
 
     def with_module(self, prefix: str) -> "Opened":
         width = foreign.model_of(foreign.modules(self.tensors)[prefix], "tanh").spec.width
-        return replace(self, prefix=prefix, feed=[*foreign.embeddings(self.tensors, width), _NUMBERS][0], side=None)
+        return replace(self, prefix=prefix, feed=[*foreign.embeddings(self.tensors, width), _NUMBERS][0])
 
     @cached_property
     def bare(self) -> Model:
@@ -79,15 +88,25 @@ def current(visit: Visit) -> Opened:
 
 
 def _accept(visit: Visit, opened: Opened) -> None:
-    _ = opened.source  # raises if the answers don't fit together
+    """Take a new answer. An earlier table or vocabulary that no longer fits is asked for again."""
+    try:
+        source = opened.source
+    except RnnvizError:
+        if opened.side != current(visit).sides.get(opened.kind):
+            raise
+        source, opened = None, replace(opened, sides={k: side for k, side in opened.sides.items() if k != opened.kind})
     visit.memo["opened"] = opened
+    text = getattr(visit.link, "text", "")[:MAX_CHARACTERS]
+    if source and source.model.spec.vocabulary and not any(map(source.model.knows, source.model.tokens(text))):
+        words = [entry for entry in source.model.spec.vocabulary if entry.isalpha()][:6]
+        visit.change({"text": join(words, source.model.spec.split) or text})  # something that it can read
 
 
 def actions(visit: Visit) -> dict[str, Action]:
     return {
         "prefix": lambda prefix: _accept(visit, current(visit).with_module(prefix)),
         "activation": lambda activation: _accept(visit, replace(current(visit), activation=activation)),
-        "feed": lambda feed: _accept(visit, replace(current(visit), feed=feed, side=None)),
+        "feed": lambda feed: _accept(visit, replace(current(visit), feed=feed)),
         "encoding": lambda encoding: _accept(visit, replace(current(visit), encoding=encoding)),
     }
 
@@ -100,11 +119,12 @@ def form(visit: Visit) -> Content:
     t, opened = visit.t, current(visit)
 
     def take_model(name: str, data: bytes) -> None:
-        _accept(visit, Opened.of(name, data))
+        _accept(visit, replace(Opened.of(name, data), sides=current(visit).sides, encoding=current(visit).encoding))
         visit.change({"edits": ""})
 
     def take_side(name: str, data: bytes) -> None:
-        _accept(visit, replace(current(visit), side=(name, decode(data, current(visit).encoding))))
+        now = current(visit)
+        _accept(visit, replace(now, sides=now.sides | {now.kind: (name, decode(data, now.encoding))}))
 
     picker = uploads.picker(visit, "model", t("opened.choose"), MAX_MEGABYTES, take_model)
     if not opened.name:
@@ -113,10 +133,9 @@ def form(visit: Visit) -> Content:
     found = t(
         "opened.found",
         name=opened.name,
-        cell=spec.cell.upper(),
+        cell=t("network.bi", cell=spec.cell.upper()) if spec.bi else spec.cell.upper(),
         layers=spec.layers,
         hidden=spec.hidden,
-        directions=1 + spec.bi,
         inputs=spec.inputs,
     )
     questions: list[Content] = []
@@ -130,7 +149,7 @@ def form(visit: Visit) -> Content:
         ]
     asked = None
     if not spec.vocabulary:
-        kind = "table" if opened.feed == _NUMBERS else "vocabulary"
+        kind = opened.kind
         rows = len(opened.tensors[opened.feed]) if opened.feed in opened.tensors else spec.width
         questions += [
             uploads.picker(visit, "input", t(f"opened.choose_{kind}"), _SIDE_MEGABYTES, take_side),

@@ -57,10 +57,12 @@ class Scene:
     progress: Progress = lambda share: None
 
     @classmethod
-    def of(cls, settings: Settings, t: Words, source: Source | None = None, **more: Any) -> "Scene":
+    def of(
+        cls, settings: Settings, t: Words, source: Source | None = None, also: tuple[str, ...] = (), **more: Any
+    ) -> "Scene":
         numeric = source is not None and source.inputs is not None
         tokens = source.labels if source and numeric else read(settings.text, settings, source)
-        run = compute(settings, source, tokens)
+        run = compute(settings, source, tokens, also)
         if (overflow := run.trace.overflow()) is not None:
             run = _longest_start(run, overflow)
         return cls(settings, t, source, run, overflow, **more)
@@ -130,7 +132,7 @@ def compute(settings: Settings, source: Source | None, tokens: list[str], also: 
         weights = edited(
             source.network if source else model.network(), parse_edits(settings.edits), one_hot_tokens(model.spec)
         )
-        trace = model.trace(tokens, source and source.inputs, with_memory(weights, settings.memory))
+        trace = model.trace(tokens, source.inputs if source else None, with_memory(weights, settings.memory))
         return Run(model, weights, trace, key)
 
     def size(run: Run) -> int:

@@ -4,6 +4,7 @@ import gc
 import gzip
 import hashlib
 import importlib
+import socket
 import threading
 import tomllib
 from collections.abc import AsyncIterator
@@ -11,6 +12,7 @@ from contextlib import asynccontextmanager
 from functools import cache
 from typing import Any
 
+import psutil
 import streamlit as st
 from starlette.formparsers import MultiPartParser
 from starlette.requests import Request
@@ -48,8 +50,27 @@ def prepare() -> dict[str, Any]:
 
 
 def serve(host: str, port: int) -> None:
+    """Listen on `host`, and name in links an address that others can reach."""
+    public = _network_address() if host in ("0.0.0.0", "::") else host
     chosen = options() | {"server.address": host, "server.port": port}
+    chosen |= {"browser.serverAddress": public} if "browser.serverAddress" in chosen else {}
     st.App(page, **prepare()).run(config=chosen)
+
+
+def _network_address() -> str:
+    """This machine's IPv4 address on its local network, read from its interfaces. 192.168 comes first."""
+    up = {name for name, stats in psutil.net_if_stats().items() if stats.isup}
+    found = [
+        entry.address
+        for name, entries in psutil.net_if_addrs().items()
+        for entry in entries
+        if name in up and entry.family == socket.AF_INET and not entry.address.startswith(("127.", "169.254."))
+    ]
+    return min(
+        found,
+        key=lambda address: (not address.startswith("192.168."), not address.startswith("10.")),
+        default="localhost",
+    )
 
 
 @cache

@@ -13,7 +13,7 @@ from rnnviz.core.model import Model
 from rnnviz.figures.markup import Content, el
 from rnnviz.figures.parts import button, grid, note, notice, row
 from rnnviz.files.models import to_bytes
-from rnnviz.files.script import WEIGHTS_FILE, Script
+from rnnviz.files.script import Script
 from rnnviz.files.table import states_csv
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -83,7 +83,8 @@ def download(visit: Visit, scene: Scene, kind: str) -> None:
         saved = Model(model.spec, {k: w.double() for k, w in (model.state_dict() | ran).items()}) if changed else model
         visit.send_file("rnnviz-model.safetensors", to_bytes(saved))
     elif kind == "weights":
-        visit.send_file(WEIGHTS_FILE, Script(scene.t, model, scene.trace).weights())
+        script = Script(scene.t, model, scene.trace)
+        visit.send_file(script.file_name, script.weights())
     elif kind == "ipynb":
         visit.send_file("rnnviz_network.ipynb", Script(scene.t, model, scene.trace).notebook(settings.form))
     else:

@@ -21,9 +21,10 @@ _ICON = (ASSETS / "icon.svg").read_text("utf-8")
 
 
 @cache
-def _style(t: Words) -> str:
+def _style(t: Words, embedded: bool) -> str:
     """The frame's style sheet, with a word for Streamlit's unlabelled sidebar button."""
-    return f"<style>:root{{--rv-menu:'{t('app.menu')}'}}{FILES['frame.css'].read_text('utf-8')}</style>"
+    top = "--rv-top:0.6rem" * embedded
+    return f"<style>:root{{--rv-menu:'{t('app.menu')}';{top}}}{FILES['frame.css'].read_text('utf-8')}</style>"
 
 
 def run() -> None:
@@ -33,7 +34,7 @@ def run() -> None:
     asked = None if visit.left else st.query_params.get("lang")  # on arrival, no page has read the link yet
     t = Words(asked) if asked in LANGUAGES else visit.t
     st.set_page_config(page_icon=_ICON, layout="wide", initial_sidebar_state="auto")
-    st.html(_style(t))
+    st.html(_style(t, st.context.is_embedded))
     pages = {
         path: st.Page(
             partial(show, visit), title=t(f"page.{path or 'explore'}"), url_path=path or "explore", default=not path

@@ -15,7 +15,7 @@ from rnnviz.app.server import folder
 from rnnviz.app.web import FILES
 from rnnviz.errors import RnnvizError
 from rnnviz.figures.markup import Content, el, flatten, to_json
-from rnnviz.figures.parts import choice, notice
+from rnnviz.figures.parts import choice, refusal
 from rnnviz.palette import COLOURS
 from rnnviz.words import LANGUAGES, Words
 
@@ -92,7 +92,7 @@ class Visit:
         self.file = {"id": uuid4().hex, "name": name, "data": base64.b64encode(data).decode()}
 
     def notices(self) -> Content:
-        return el("div.faults.stack", (notice(fault.told(self.t)) for fault in self.faults)) if self.faults else None
+        return el("div.faults.stack", (refusal(self.t, fault) for fault in self.faults)) if self.faults else None
 
     def show(
         self, body: Content, state: Mapping[str, object] | None = None, *, poll: bool = False, scene: str = ""

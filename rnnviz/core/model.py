@@ -102,6 +102,8 @@ class Model(nn.Module):
         how = self.spec.split if how == "auto" else how
         if how == "chars" and " " in self.index:  # a character model that knows the space must get it
             return [token for chunk in chunks(text) for token in [" ", *split(chunk, how)]][1:]
+        if how == "auto":  # a known word such as 1/2 stays whole
+            return [token for chunk in chunks(text) for token in ([chunk] if self.knows(chunk) else split(chunk))]
         return split(text, how)
 
     def ids(self, tokens: list[str]) -> Tensor:
@@ -123,7 +125,7 @@ class Model(nn.Module):
         known = (rows != UNKNOWN).to(self.embedding.weight.dtype)
         table = self.embedding.weight
         sums = nn.functional.embedding_bag(rows.clamp(min=0), table, mode="sum", per_sample_weights=known)
-        return sums.unflatten(0, ids.shape[:-1])
+        return sums.view(*ids.shape[:-1], -1)
 
     def forward(self, x: Tensor, lengths: Tensor) -> Tensor:
         """Tag scores [steps, batch, tags] for inputs [steps, batch, features], zero past each length."""

@@ -50,7 +50,14 @@ def figure(data: list[dict[str, Any]], x: object, y: object, height: int = 280, 
         "paper_bgcolor": LIGHT["paper"],
         "plot_bgcolor": LIGHT["paper"],
         "hoverlabel": {"bgcolor": LIGHT["paper"], "font": {"color": LIGHT["ink"]}},
-        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+        "legend": {
+            "orientation": "h",
+            "x": 0,
+            "y": 1.02,
+            "yanchor": "bottom",
+            "font": {"size": 11},
+            "tracegroupgap": 0,
+        },
         "showlegend": False,
         "dragmode": False,
     }
@@ -163,7 +170,7 @@ def decades(*maps: Array) -> tuple[int, int]:
 def places(values: Array, span: tuple[int, int]) -> Array:
     """Where sizes fall on the logarithmic scale, from 0 to 1."""
     low, high = span
-    return np.clip((np.log10(np.where(values == 0, 1e-320, values)) - low) / (high - low), 0, 1)
+    return np.asarray(np.clip((np.log10(np.where(values == 0, 1e-320, values)) - low) / (high - low), 0, 1))
 
 
 def _sizes(values: Array, x: list[str], y: list[str], span: tuple[int, int]) -> dict[str, Any]:
@@ -196,7 +203,7 @@ def influence(t: Words, tokens: list[str], values: Array, span: tuple[int, int])
 
 def spread(t: Words, values: Array, columns: list[str], rows: list[str], span: tuple[int, int]) -> Figure:
     """Distances as layers × steps, with the first layer at the bottom, as in the diagram."""
-    x, y = names_axis(t("axis.token"), **_FRAME), names_axis(**_FRAME)
+    x, y = names_axis(t("axis.token"), **_FRAME), names_axis("", **_FRAME)
     height = max(200, 80 + 26 * len(rows))
     return figure([_sizes(values, columns, rows, span)], x, y, height, plot_bgcolor=LIGHT["rule"])
 

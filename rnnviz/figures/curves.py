@@ -41,7 +41,9 @@ def curve(t: Words, network: str, x: Array, y: Array, /, **more: object) -> dict
 
 def fading(t: Words, by_distance: dict[str, Array], y_title: str) -> Figure:
     """Sizes against distance, on a log axis. An exact zero has no place on it, and leaves a gap."""
-    data = [curve(t, name, np.arange(len(y)), np.where(y > 0, y, np.nan)) for name, y in by_distance.items()]
+    data = [
+        curve(t, name, np.arange(len(y), dtype=float), np.where(y > 0, y, np.nan)) for name, y in by_distance.items()
+    ]
     longest = max(map(len, by_distance.values()))
     x = axis(t("axis.distance"), range=[-0.5, longest - 0.5], zeroline=False, dtick=1 if longest < 9 else None)
     shown = np.log10(np.concatenate([[1.0, 0.1], *(y[y > 0] for y in by_distance.values())]))
@@ -92,7 +94,12 @@ def recalled(t: Words, marks: dict[str, Array], longest: int, chance: float) -> 
         seeds = {"mode": "markers", "opacity": 0.45, "showlegend": False, "customdata": found[:, 0]}
         data.append(curve(t, name, delays + nudge, medians, customdata=delays, **hover))
         data.append(curve(t, name, found[:, 0] + nudge, found[:, 1], **seeds, **hover))
-    label = {"text": t("axis.chance"), "textposition": "start", "yanchor": "top", "font": {"color": LIGHT["muted"]}}
+    label = {
+        "text": t("axis.chance", share=f"{chance:.0%}"),
+        "textposition": "start",
+        "yanchor": "bottom",
+        "font": {"color": LIGHT["muted"]},
+    }
     x = axis(t("control.delay"), range=[0, longest * 1.05 + 0.5], zeroline=False, dtick=1 if longest < 9 else None)
     shapes = [_level(chance, "muted") | {"label": label}]
     return figure(data, x, _share_axis(t("axis.accuracy")), 320, showlegend=True, shapes=shapes)

@@ -9,12 +9,15 @@ from rnnviz.palette import Array, Scale
 from rnnviz.words import Words, templates
 
 _PRINTED_UNITS = 8
+_BANDS = 20
 
 
 def diagram(t: Words, trace: Trace, *, name_results: bool = False, brief: bool = False) -> Element:
     """`name_results` marks the cells that PyTorch returns as `output` and `h_n`. `brief` drops the folding."""
     states, inputs = array(trace["h"]), array(trace.inputs)
     scale = Scale.of(states)
+    if inputs.shape[1] > _BANDS and np.isin(inputs, (0, 1)).all():  # or the 1 would be thinner than a pixel
+        inputs = np.stack([part.max(1) for part in np.array_split(inputs, _BANDS, 1)], 1)
     spec = {
         "tokens": trace.tokens,
         "tags": trace.tags and [short_name(t, tag) for tag in trace.tags],

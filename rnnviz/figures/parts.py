@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from rnnviz.errors import RnnvizError
 from rnnviz.figures.charts import Figure
-from rnnviz.figures.markup import Content, Element, el
+from rnnviz.figures.markup import Content, Element, el, say
 from rnnviz.words import Words
 
 
@@ -19,6 +20,10 @@ def note(*content: Content) -> Element:
 
 def notice(*content: Content) -> Element:
     return el("p.notice", content, role="alert")
+
+
+def refusal(t: Words, error: RnnvizError, *more: Content) -> Element:
+    return notice(say(t, f"error.{error.key}", **error.values), more)
 
 
 def row(*content: Content) -> Element:
@@ -79,7 +84,9 @@ def text_box(label: str, key: str, tag: str = "input", **attributes: Any) -> Ele
 
 def token(text: str, step: int | None = None) -> Element:
     """A token as typed. `step` counts from 0 and prints from 1."""
-    return el("span.token", el("bdi", text), None if step is None else el("sub", str(step + 1)))
+    return el(
+        "span.token", el("bdi", text), None if step is None or text == str(step + 1) else el("sub", str(step + 1))
+    )
 
 
 def chips(label: str, tokens: list[str], styles: Sequence[str] = (), tips: Sequence[str] = ()) -> Element:

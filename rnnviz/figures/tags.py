@@ -80,30 +80,50 @@ def tagged(t: Words, sentence: Sentence, marked: Container[str] = (), guesses: S
 
 
 def tag_table(
-    t: Words, traces: Mapping[tuple[str, str], Trace], unknown: Sequence[bool] = (), *, selectable: bool = False
+    t: Words,
+    traces: Mapping[tuple[str, str], Trace],
+    unknown: Sequence[bool] = (),
+    *,
+    right: Sequence[str] = (),
+    selectable: bool = False,
 ) -> Element:
-    """Each token over each network's tag and confidence. Keys are a network and its title. It wraps like text."""
+    """Each token over each network's tag and confidence, wrapping like text.
+
+    Keys are a network and its title. Where the `right` tags are known, a wrong one is struck out.
+    """
     tokens = next(iter(traces.values())).tokens
+    titled = dict(list(traces))
     answers = {
         network: list(zip(trace.tags, trace.probabilities.amax(-1).tolist(), strict=True))
         for (network, _), trace in traces.items()
         if trace.tags and trace.probabilities is not None
     }
 
-    def answer(network: str, tag: str, sure: float) -> Element:
+    def answer(step: int, network: str, tag: str, sure: float) -> Element:
         edge, rest = _parts(tag)
-        shown = [el("span.name", tag_name(t, rest)), el("small", percent(sure))]
-        return el(f"span.answer.{role(network)}.edge-{edge}", shown, title=spelled(t, tag), data_tag=tag)
+        shown = [el("s" if right and right[step] != tag else "span", tag_name(t, rest)), el("small", percent(sure))]
+        return el(
+            f"span.answer.{role(network)}.edge-{edge}",
+            shown,
+            title=f"{titled[network]}: {spelled(t, tag)}",
+            data_tag=tag,
+        )
 
     def column(step: int) -> Element:
         found = {network: tags[step] for network, tags in answers.items()}
         differ = len({tag for tag, _ in found.values()}) > 1
-        marks = [el("b", " ≠") if differ else None, el("b", " ?") if unknown and unknown[step] else None]
-        body = [el("span.head", token(tokens[step]), marks), (answer(n, *pair) for n, pair in found.items())]
+        marks = [el("b", " ≠") if differ else None, el("b", " (?)") if unknown and unknown[step] else None]
+        body = [el("span.head", token(tokens[step]), marks), (answer(step, n, *pair) for n, pair in found.items())]
         look = "column.differs" if differ else "column"
         return button(body, {"step": step + 1}, look, choice="") if selectable else el(f"div.{look}", body)
 
     titles = (el(f"span.answer.coloured.{role(network)}", title) for network, title in traces)
-    names = el("div.column.names", el("span.head"), titles)
+    names = el(
+        "div.margin", [el("div.column.names", el("span.head"), titles)] * min(len(tokens), 130), aria_hidden=True
+    )
     keys = [t("tags.differ") if len(traces) > 1 else None, t("tags.unknown") if any(unknown) else None]
-    return el("div.stack", el("div.columns", names, map(column, range(len(tokens)))), note(t("tags.sure"), keys))
+    return el(
+        "div.stack",
+        el("div.aligned", names, el("div.columns", map(column, range(len(tokens))))),
+        note(t("tags.sure"), t("tags.struck") if right else None, keys),
+    )

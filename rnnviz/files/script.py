@@ -1,7 +1,9 @@
 """A trace's network as a short PyTorch script or notebook. Users' text enters only through `repr`."""
 
 import json
+import zlib
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Literal
 
 import safetensors.torch
@@ -14,8 +16,7 @@ from rnnviz.words import Words
 
 Form = Literal["equations", "module"]
 
-WEIGHTS_FILE = "rnnviz-weights.safetensors"
-_MOST_PRINTED = 400  # numbers
+_MOST_PRINTED = 400  # numbers. Inputs count fourfold, since they have all their digits.
 
 _STEPS = {
     "gru": """\
@@ -44,7 +45,16 @@ class Script:
                 "W_hq": model.head.weight.data.double().T.contiguous(),
                 "b_q": model.head.bias.data.double(),
             }
-        self.needs_file = sum(tensor.numel() for tensor in self.tensors.values()) > _MOST_PRINTED
+        printed = sum(tensor.numel() * (4 if name == "X" else 1) for name, tensor in self.tensors.items())
+        self.needs_file = printed > _MOST_PRINTED
+
+    @cached_property
+    def file_name(self) -> str:
+        """Named after what it holds, so that a script can't run on the file of another network or sentence."""
+        stamp = 0
+        for tensor in self.tensors.values():
+            stamp = zlib.crc32(tensor.numpy().tobytes(), stamp)
+        return f"rnnviz-{stamp:08x}.safetensors"
 
     def weights(self) -> bytes:
         return safetensors.torch.save(self.tensors)
@@ -61,7 +71,7 @@ class Script:
     def parts(self, form: Form) -> Iterator[str]:
         """Blocks of code, each a notebook's cell."""
         imports = "import torch" + "\nfrom safetensors.torch import load_file" * self.needs_file
-        load = f'\nsaved = load_file("{WEIGHTS_FILE}")  # {self.t("script.file")}' * self.needs_file
+        load = f'\nsaved = load_file("{self.file_name}")  # {self.t("script.file")}' * self.needs_file
         yield f"{imports}\n\ntorch.set_default_dtype(torch.float64){load}"
         tokens = f"tokens = {self.trace.tokens!r}"
         if self.one_hot:

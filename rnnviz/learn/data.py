@@ -1,7 +1,7 @@
 """From labelled sentences to a model's vocabulary and batches."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, repeat
 from typing import Any
 
@@ -21,18 +21,22 @@ _WIDTH = 32
 _LEAST_AFFIX = 4  # times that a feature other than the form must occur
 
 
-def describe(sentences: Sequence[Sentence], reading: Reading, width: int | None = None) -> dict[str, Any]:
-    """The fields of a `Spec` that the data decides."""
+def describe(
+    sentences: Sequence[Sentence], reading: Reading, width: int | None = None, pretrained: Collection[str] = ()
+) -> dict[str, Any]:
+    """The fields of a `Spec` that the data decides. `pretrained` forms take the place of those seen only once."""
     tokens = Counter(token for sentence in sentences for token in sentence.tokens)
     entries: Counter[str] = Counter()
     for token, count in tokens.items():
         entries.update(dict.fromkeys(features(token, reading), count))
-    vocabulary = [entry for entry, count in entries.items() if count >= _LEAST_AFFIX or entry[0] != "\t"]
+    least_form = 2 if pretrained else 1
+    kept = [entry for entry, count in entries.items() if count >= (_LEAST_AFFIX if entry[0] == "\t" else least_form)]
+    vocabulary = list(dict.fromkeys([*kept, *pretrained]))
     tags = sorted({tag for sentence in sentences for tag in sentence.tags})
     if reading == "chinese":  # every edge for every tag, so that any text has a valid tagging
         tags = [f"{edge}-{tag}" for tag in sorted({tag[2:] for tag in tags}) for edge in EDGES]
     if width is None:
-        width = _WIDTH * (len(vocabulary) > _ONE_HOT_ENTRIES or reading in ("chinese", "english"))
+        width = _WIDTH * (len(vocabulary) > _ONE_HOT_ENTRIES or reading in ("chinese", "english") or bool(pretrained))
     # Text without spaces can't be cut into words such as 我们, so such a model's users type the spaces.
     unsplit = sum(count for token, count in tokens.items() if not token.isascii() and len(split(token)) > 1)
     how = "chars" if reading == "chinese" else "spaces" if unsplit > tokens.total() / 50 else "auto"
@@ -40,7 +44,7 @@ def describe(sentences: Sequence[Sentence], reading: Reading, width: int | None 
 
 
 def encode(model: Model, sentences: Sequence[Sequence[str]]) -> Sequence[Tensor]:
-    return model.ids(list(chain(*sentences))).split([len(sentence) for sentence in sentences])
+    return torch.split(model.ids(list(chain(*sentences))), [len(sentence) for sentence in sentences])
 
 
 def groups(lengths: np.ndarray, size: int, order: np.ndarray | None = None) -> list[list[int]]:

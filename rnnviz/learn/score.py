@@ -46,4 +46,5 @@ def score(model: Model, words: Sequence[Sentence]) -> dict[str, float | None]:
         found = tag_words(model, [["".join(sentence.tokens)] for sentence in gold], given=False)
         shares |= {"word_f1": word_f1(words, found, tagged=False), "upos_f1": word_f1(words, found, tagged=True)}
     counts = {"sentences": len(gold), "tokens": len(every), "ambiguous_tokens": len(hard)}
+    counts["unknown_tokens"] = sum(not model.knows(token) for sentence in gold for token in sentence.tokens)
     return {**counts, **{name: share and round(100 * share, 2) for name, share in shares.items()}}

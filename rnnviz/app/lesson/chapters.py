@@ -27,18 +27,18 @@ from rnnviz.files.models import shipped
 from rnnviz.files.script import Script
 from rnnviz.learn.predict import choose
 from rnnviz.learn.score import hits
+from rnnviz.text.split import split
 from rnnviz.words import Words
 
 LOOKING, PAINTING = "我在看画", "我在画画"
 _BEFORE = (LOOKING, PAINTING, "we read a book", "we book a room")  # the English pair is for the English lesson
-_AFTER = ("画很美", "画一只猫", "fish swim in the river", "fish in the river")
+_AFTER = ("画很美", "画一只猫", "water is cheap", "water the plants")
 
 
 class Lesson(Link, frozen=True):
     page: ClassVar[str] = "lesson"
 
     chapter: int = Field(1, ge=1, le=8)
-    guess: int = Field(0, ge=0, le=3)  # 0 until the reader has predicted
     example: int = Field(1, ge=1, le=4)
     layers: int = Field(2, ge=1, le=4)
     memory: float = Field(0.5, ge=0, le=2)
@@ -57,7 +57,7 @@ class Chapter(NamedTuple):
     train: Training | None = None
 
 
-def _scene(t: Words, text: str, network: str = "", **keys: object) -> Scene:
+def _scene(t: Words, text: str, network: str = "", /, **keys: object) -> Scene:
     model = network and f"toy-{'en' if text.isascii() else 'zh'}-{network}"
     return Scene.of(Settings().but(text=text, model=model, **keys), t, shipped_source(model) if model else None)
 
@@ -85,7 +85,9 @@ def _taggers(t: Words, text: str, networks: tuple[str, ...]) -> Content:
     traces = {(name, t(f"network.{name}")): _scene(t, text, name).trace for name in networks}
     lang = "en" if text.isascii() else "zh"
     scores = [Score(n, t(f"network.{n}"), t(f"train.sees_{n}"), *_held_out(lang, n)) for n in networks]
-    return [tag_table(t, traces), scoreboard(t, t("lesson.scores"), scores)]
+    tokens = tuple(next(iter(traces.values())).tokens)
+    right = next(sentence.tags for sentence in grammar(lang).corpus.held_out if sentence.tokens == tokens)
+    return [tag_table(t, traces, right=right), scoreboard(t, t(f"lesson.scores_{lang}"), scores)]
 
 
 def _tagger_facts(t: Words, network: str) -> tuple[dict[str, object], int]:
@@ -99,7 +101,8 @@ def _tagger_facts(t: Words, network: str) -> tuple[dict[str, object], int]:
 
 def one_at_a_time(t: Words, link: Lesson) -> Chapter:
     text, control = _examples(t, link, _BEFORE)
-    scene = _scene(t, text, memory=0, **_selection(link))
+    pair = _BEFORE[2:] if text.isascii() else _BEFORE[:2]  # one list of tokens for both, so that a 1 keeps its place
+    scene = Scene.of(Settings().but(text=text, memory=0, **_selection(link)), t, also=tuple(split(" ".join(pair))))
     apart = distance(*(array(_scene(t, text, memory=0).trace.output[-1]) for text in (LOOKING, PAINTING)))
     figure = [control, tokens.inputs(scene), diagram(t, scene.trace.baseline(), brief=True)]
     return Chapter(figure, scene, {"hidden": scene.spec.hidden, "apart": number(apart)}, 1 if apart else 2)
@@ -127,11 +130,13 @@ def worked_example(t: Words, link: Lesson) -> Chapter:
     trace, spec = scene.trace, scene.spec
     third, fourth = (terms(trace, Place(0, 0, step), "h") for step in (2, 3))
     differs = [not a.equal(b) for a, b in zip(third[:3], fourth[:3], strict=True) if a is not None and b is not None]
-    code = pytorch.listing(scene, Script(t, scene.run.model, trace).text("equations"))
+    *setup, loop, last = Script(t, scene.run.model, trace).parts("equations")
+    hidden = el("details", el("summary", t("lesson.setup")), pytorch.listing(scene, "\n\n".join(setup)))
+    code = [hidden, pytorch.listing(scene, f"{loop}\n{last}")]
     facts = {"hidden": spec.hidden, "size": spec.inputs, "count": spec.parameters}
     apart = {"apart": number(distance(*array(trace.output[2:])), 3)}
     figure = [diagram(t, trace, brief=True), arithmetic(scene, products=False), el("h3", t("lesson.code")), code]
-    return Chapter(figure, scene, facts | apart, differs.index(True) + 1)
+    return Chapter(figure, scene, {**facts, **apart}, differs.index(True) + 1)
 
 
 def it_works(t: Words, link: Lesson) -> Chapter:
@@ -154,11 +159,12 @@ def bidirectional(t: Words, link: Lesson) -> Chapter:
     text, control = _examples(t, link, _AFTER)
     scene = _scene(t, text, "birnn", **_selection(link))
     tags = {name: [(_scene(t, text, name).trace.tags or [])[0] for text in _AFTER[:2]] for name in ("rnn", "birnn")}
-    changes = tuple(first != second for first, second in tags.values())
+    plain, both_ways = (first != second for first, second in tags.values())
     facts: dict[str, object] = {f"{n}_{i}": tag_name(t, tag) for n in tags for i, tag in enumerate(tags[n], 1)}
-    facts["score"] = percent(_held_out("zh", "birnn")[0], 1)
+    facts |= {"score": percent(_held_out("zh", "birnn")[0], 1), "hidden": scene.spec.hidden}
+    facts["ceiling"] = percent(_held_out("zh", "rnn")[1], 1)
     figure = [control, diagram(t, scene.trace, brief=True), _taggers(t, text, ("rnn", "birnn"))]
-    return Chapter(figure, scene, facts, [(True, False), (False, True), (True, True)].index(changes) + 1)
+    return Chapter(figure, scene, facts, [(True, False), (False, True), (True, True)].index((plain, both_ways)) + 1)
 
 
 def where_it_ends(t: Words, link: Lesson) -> Chapter:
@@ -170,10 +176,21 @@ def where_it_ends(t: Words, link: Lesson) -> Chapter:
     found = fading.by_distance(scene)
     reach = {cell: np.count_nonzero(values[1:]) for cell, values in fading.by_distance(none).items()}
     figure = [memory_slider(scene), fading.figure(scene, found), el("p", fading.verdict(scene, found["rnn"]))]
-    facts = {"length": len(scene.trace.tokens), **reach}
+    facts = {"length": len(scene.trace.tokens), "sentence": scene.settings.text, **reach}
     return Chapter(figure, scene, dict(facts), 2 if reach["gru"] else 1, Training(task="recall"))
 
 
+# What each question asks about. The figure goes there once the reader has predicted.
+REVEALS: tuple[dict[str, object], ...] = (
+    {"example": 2, "step": 4},
+    {"example": 2},
+    {"example": 2, "fold": 0},
+    {"step": 4},
+    {"example": 2},
+    {"layers": 3},
+    {"example": 2},
+    {"memory": 0},
+)
 CHAPTERS: tuple[Callable[[Words, Lesson], Chapter], ...] = (
     one_at_a_time,
     the_problem,

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from rnnviz.app import share
-from rnnviz.app.lesson.chapters import CHAPTERS, Chapter, Lesson
+from rnnviz.app.lesson.chapters import CHAPTERS, REVEALS, Chapter, Lesson
 from rnnviz.app.visit import Visit
 from rnnviz.figures.markup import Content, el, rich
 from rnnviz.figures.parts import button, choice, link, row
@@ -20,12 +20,25 @@ def prose(lang: str) -> list[dict[str, Any]]:
 
 def page(visit: Visit) -> None:
     fresh = {key: value for key, value in Lesson() if key not in ("lang", "chapter")}
-    place = visit.open(Lesson, {"chapter": lambda _: visit.change(fresh)})
-    t = visit.t
+    guesses: dict[int, int] = visit.memo.setdefault("guesses", {})  # not in the link, which would give them away
+
+    def guess(option: int) -> None:
+        assert isinstance(visit.link, Lesson)
+        guesses[visit.link.chapter] = option
+        visit.change(REVEALS[visit.link.chapter - 1])
+
+    place = visit.open(Lesson, {"chapter": lambda _: visit.change(fresh), "guess": guess})
+    t, guessed = visit.t, guesses.get(place.chapter, 0)
     chapter = CHAPTERS[place.chapter - 1](t, place)
     shown = {key: chapter.scene.state()[key] for key in ("step", "layer", "dir", "unit", "fold")}
-    body = el("article.lesson.stack", visit.notices(), _contents(t), article(t, place, chapter), _footer(visit, place))
-    visit.show(body, dict(place) | shown, scene=str(place.chapter))
+    body = el(
+        "article.lesson.stack",
+        visit.notices(),
+        _contents(t),
+        article(t, place, chapter, guessed),
+        _footer(visit, place),
+    )
+    visit.show(body, dict(place) | shown | {"guess": guessed}, scene=str(place.chapter))
 
 
 def _contents(t: Words) -> Content:
@@ -36,20 +49,21 @@ def _contents(t: Words) -> Content:
     return el("nav.dots", el("span.note", t("lesson.chapter")), numbers, aria_label=t("lesson.chapter"))
 
 
-def article(t: Words, place: Lesson, chapter: Chapter) -> Content:
+def article(t: Words, place: Lesson, chapter: Chapter, guess: int) -> Content:
     text = prose(t.lang)[place.chapter - 1]
 
     def filled(template: str) -> Content:
         return rich(template, **chapter.facts)
 
     options = {n: filled(option) for n, option in enumerate(text["options"], 1)}
-    verdict = el("strong", t("lesson.right" if place.guess == chapter.answer else "lesson.wrong"))
+    wrong = [t("lesson.wrong"), options[chapter.answer], t("lesson.stop")]
+    verdict = el("strong", t("lesson.right") if guess == chapter.answer else wrong)
     question = el(
         "section.card.question",
         el("h2", t("lesson.predict")),
         el("p", filled(text["question"])),
         choice(t("lesson.predict"), "guess", options, "pills"),
-        el("div", el("p.answered", verdict, filled(text["answer"])) if place.guess else None, aria_live="polite"),
+        el("div", el("p.answered", verdict, filled(text["answer"])) if guess else None, aria_live="polite"),
     )
     onward = row(
         link(t("lesson.explore"), "", chapter.scene.settings.query()),
@@ -75,5 +89,5 @@ def _footer(visit: Visit, place: Lesson) -> Content:
     if n == len(CHAPTERS):
         onward = link(t("lesson.real"), "real-text", "v=1", "primary.end")
     else:
-        onward = button(t("lesson.next", title=prose(t.lang)[n]["title"]), {"chapter": n + 1}, "primary.end")
+        onward = button(t("lesson.next"), {"chapter": n + 1}, "primary.end")
     return row(back, share.copy_link(visit), onward)

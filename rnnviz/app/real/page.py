@@ -18,7 +18,7 @@ from rnnviz.app.views.influence import tinted
 from rnnviz.app.visit import Action, Visit
 from rnnviz.errors import RnnvizError
 from rnnviz.figures.markup import Content, el, percent, say
-from rnnviz.figures.parts import button, card, grid, labelled, link, note, notice, point, row, text_box
+from rnnviz.figures.parts import button, card, grid, labelled, link, note, notice, point, refusal, row, text_box
 from rnnviz.figures.tags import Score, scoreboard, spelled, tag_table, tagged
 from rnnviz.learn.predict import tag_words
 from rnnviz.text.split import chunks
@@ -39,7 +39,7 @@ def page(visit: Visit) -> None:
         body = [_tags(t, settings, scenes), _reasons(scene), tracker]
         state |= chosen | {"step": step + 1}
     except RnnvizError as error:
-        body = [notice(error.told(t))]
+        body = [refusal(t, error)]
     languages = el(
         "div.tabs",
         (

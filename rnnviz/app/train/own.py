@@ -8,7 +8,7 @@ from rnnviz.app.train.settings import MAX_DATA_TOKENS, MAX_MEGABYTES
 from rnnviz.app.visit import Visit
 from rnnviz.errors import RnnvizError
 from rnnviz.figures.markup import Content, el, say
-from rnnviz.figures.parts import button, card, menu, note, notice, row, text_box
+from rnnviz.figures.parts import button, card, menu, note, refusal, row, text_box
 from rnnviz.files.disk import ENCODINGS, decode
 from rnnviz.files.labelled import read_labelled
 from rnnviz.learn.grammar import built_in, held_out_from
@@ -70,6 +70,6 @@ def form(visit: Visit, own: Own) -> Content:
         el("p", say(t, "own.forms")),
         box,
         row(choose, menu(t("own.encoding"), "encoding", ENCODINGS), button(t("own.template"), {"template": 1})),
-        notice(own.fault.told(t), kept) if own.fault else None,
+        refusal(t, own.fault, kept) if own.fault else None,
         note(t("own.private")),
     )

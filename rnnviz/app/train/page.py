@@ -10,7 +10,7 @@ from rnnviz.app.train.run import Run, grammar
 from rnnviz.app.train.settings import Training
 from rnnviz.app.visit import Action, Visit
 from rnnviz.figures.markup import Content, el, percent, say
-from rnnviz.figures.parts import button, choice, note, notice, row, slider
+from rnnviz.figures.parts import button, choice, grid, note, notice, row, slider
 from rnnviz.files.models import to_bytes
 
 _REDRAW = 0.3  # seconds between pictures of a running job
@@ -46,8 +46,7 @@ def page(visit: Visit) -> None:
             _launcher(visit, planned, run),
             tagging.scores(t, run, run.data, settings.text or tagging.example(run)),
             el("div.stack", tagging.learning(t, run, run.data), id="curves"),
-            note(say(t, "train.ceiling")),
-            None if form else note(say(t, "train.window")),
+            grid(el("p", say(t, "train.ceiling")), None if form else el("p", say(t, "train.window"))),
             [_downloads(visit, run), trying.view(t, run, run.data, settings, position)] if done else None,
             None if form else data,
         ]
@@ -81,7 +80,9 @@ def _actions(visit: Visit, mine: own.Own) -> dict[str, Action]:
 
     def download(network: str) -> None:
         if (run := visit.memo.get("run")) and (kept := run.kept(network)):
-            visit.send_file(f"rnnviz-{network}.safetensors", to_bytes(run.model(network, max(kept))))
+            visit.send_file(
+                f"rnnviz-{run.settings.task}-{network}.safetensors", to_bytes(run.model(network, max(kept)))
+            )
 
     return {
         "start": start,

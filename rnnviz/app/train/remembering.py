@@ -23,8 +23,9 @@ def _outcome(accuracies: list[float]) -> str:
 def verdict(t: Words, run: Run) -> Content:
     delay = run.settings.delay
     found = {name: [x.accuracy for x in run.trials if (x.network, x.delay) == (name, delay)] for name in run.specs}
-    if run.active or not all(found.values()):
-        return point(say(t, "recall.question", delay=delay, example=recall.example(delay)))
+    question = say(t, "recall.question", delay=delay, example=recall.example(delay))
+    if run.active or min(map(len, found.values())) < recall.SEEDS:
+        return point(question)
     groups = defaultdict(list)
     for name, accuracies in found.items():
         groups[_outcome(accuracies)].append(t(f"network.{name}"))
@@ -33,7 +34,7 @@ def verdict(t: Words, run: Run) -> Content:
         for outcome in ("always", "sometimes", "never")
         if outcome in groups
     )
-    return point(t("recall.result", delay=delay, solved=percent(_SOLVED)), parts)
+    return [el("p", question), point(t("recall.result", solved=percent(_SOLVED)), parts)]
 
 
 def view(t: Words, run: Run, when: str) -> Content:

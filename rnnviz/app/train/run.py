@@ -6,7 +6,7 @@ from functools import cache, partial
 
 import torch
 
-from rnnviz.analysis.ceilings import ceiling, sight
+from rnnviz.analysis.ceilings import ambiguous, ceiling, sight
 from rnnviz.app.pool import POOL, Job
 from rnnviz.app.train.settings import MAX_WORK, Training
 from rnnviz.core.model import Model, Spec
@@ -30,15 +30,23 @@ class Data:
 
     def __post_init__(self) -> None:
         self.described = describe(self.corpus.training, self.reading)
+        every = [*self.corpus.training, *self.corpus.held_out]
+        self.varied = ambiguous(every)
+        self.counts = {
+            "sentences": len(every),
+            "tokens": sum(len(sentence.tokens) for sentence in every),
+            "tags": len({tag for sentence in every for tag in sentence.tags}),
+            "held": len(self.corpus.held_out),
+        }
+        held = [token for sentence in self.corpus.held_out for token in sentence.tokens]
+        self.counted = self.corpus.ambiguous or frozenset(held)  # the tokens behind the headline
+        self.scored = sum(token in self.counted for token in held)
         self._ceilings: dict[tuple[bool, bool, int], float] = {}
 
     def ceiling(self, spec: Spec) -> float:
-        """On the ambiguous tokens, or on all if none is."""
         if (key := (spec.recurrent, spec.bi, spec.window)) not in self._ceilings:
-            corpus = self.corpus
-            counted = corpus.ambiguous or {token for sentence in corpus.held_out for token in sentence.tokens}
             sees = sight(recurrent=spec.recurrent, bi=spec.bi, window=spec.window)
-            self._ceilings[key] = ceiling(corpus.held_out, sees, counted)
+            self._ceilings[key] = ceiling(self.corpus.held_out, sees, self.counted)
         return self._ceilings[key]
 
 

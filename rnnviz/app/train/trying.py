@@ -7,12 +7,12 @@ from rnnviz.app.cache import remember
 from rnnviz.app.settings import check_length, check_tokens
 from rnnviz.app.train.run import Data, Run
 from rnnviz.app.train.settings import Training
-from rnnviz.app.train.tagging import example, names
+from rnnviz.app.train.tagging import example, names, take_away
 from rnnviz.core.trace import Trace, array
 from rnnviz.errors import RnnvizError
 from rnnviz.figures import charts, curves
 from rnnviz.figures.markup import Content, el, number, say
-from rnnviz.figures.parts import button, card, chart, grid, labelled, note, notice, row, slider, text_box
+from rnnviz.figures.parts import button, card, chart, grid, labelled, note, refusal, row, slider, text_box
 from rnnviz.figures.tags import tag_table, tagged
 from rnnviz.learn.predict import choose
 from rnnviz.palette import Scale
@@ -20,7 +20,7 @@ from rnnviz.words import Words
 
 _EXAMPLES = {
     "zh": ("我在画画", "我在看画", "画很美", "画一只猫"),
-    "en": ("we book a room", "we read a book", "fish swim in the river", "fish in the river"),
+    "en": ("we book a room", "we read a book", "water is cheap", "water the plants"),
 }
 _CHECKED, _LISTED = 250, 12  # held-out sentences
 
@@ -39,13 +39,17 @@ def view(t: Words, run: Run, data: Data, settings: Training, position: int) -> C
     step, text = stops(run)[position], settings.text or example(run)
     pills = el("div.pills.examples", (button(e, {"text": e}) for e in _EXAMPLES.get(run.settings.task, ())))
     scrub = slider(t("train.scrub"), "position", 0, len(stops(run)) - 1, shown=t("train.after", step=step))
+    opened = el("span", names(t, run)["rnn"], " · ", take_away(t, run, "rnn", _nearest(run, "rnn", step), text))
     try:
         tokens = check_tokens(run.model("rnn", 0).tokens(check_length(text)))
         body = _sentence(t, run, tokens, step)
     except RnnvizError as error:
-        body = notice(error.told(t))
+        body = refusal(t, error)
     box = row(text_box(t("control.text"), "text", placeholder=example(run)), pills)
-    return [card(t("train.try"), box, scrub, body), _mistakes(t, run, data, settings.network, step)]
+    return [
+        card(t("train.try"), box, el("div.row", scrub, opened), body),
+        _mistakes(t, run, data, settings.network, step),
+    ]
 
 
 def _trace(run: Run, network: str, step: int, tokens: list[str]) -> Trace:

@@ -1,6 +1,6 @@
 """The views of Explore. Each is a function from a `Scene` to page elements, and only the open one runs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from rnnviz.app.scene import Scene
 from rnnviz.app.views import change, compare, fading, gates, influence, network, pytorch, states, tokens, weights
@@ -8,7 +8,7 @@ from rnnviz.app.views.common import memory_slider
 from rnnviz.app.views.compare import network_name
 from rnnviz.errors import RnnvizError
 from rnnviz.figures.markup import Content, el, say
-from rnnviz.figures.parts import button, choice, notice, row
+from rnnviz.figures.parts import button, choice, notice, refusal, row
 
 VIEWS: dict[str, Callable[[Scene], Content]] = {
     "network": network.view,
@@ -30,7 +30,7 @@ def show(scene: Scene, *, tabs: bool = True) -> Content:
     try:
         body = VIEWS[name](scene)
     except RnnvizError as error:
-        body = notice(error.told(t))
+        body = refusal(t, error)
     more = choice(t("view.memory"), "view", {key: t(f"view.{key}") for key in _MEMORY})
     return [
         el("div.bar.row", _tabs(scene) if tabs else None, memory_slider(scene), id="bar"),
@@ -52,7 +52,7 @@ def _tabs(scene: Scene) -> Content:
     return el("div.tabs", tabs, role="group", aria_label=t("view.views"))
 
 
-def warnings(scene: Scene) -> Content:
+def warnings(scene: Scene) -> Iterator[Content]:
     t, tokens = scene.t, scene.trace.tokens
     if scene.source and scene.settings.model != "upload":
         spec = scene.spec
@@ -62,4 +62,4 @@ def warnings(scene: Scene) -> Content:
         yield notice(exploded, say(t, "explore.shortened", count=len(tokens)))
     unknown = [token for token in dict.fromkeys(tokens) if scene.spec.vocabulary and not scene.run.model.knows(token)]
     if unknown:
-        yield el("p.note", t("explore.unknown", tokens=" ".join(unknown)))
+        yield el("p.note", t("explore.unknown", tokens=" ".join(f"“{token}”" for token in unknown)))

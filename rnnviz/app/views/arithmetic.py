@@ -19,6 +19,8 @@ class Symbols:
         (layer, direction, step), block = scene.at, scene.block
         below = f"H_{step + 1}^({layer})"
         self.x = (f"[→{below};←{below}]" if scene.spec.bi else below) if layer else f"X_{step + 1}"
+        if not layer and (window := scene.spec.window):
+            self.x = f"[X_{step + 1 - window};…;X_{step + 1 + window}]".replace("-", "−")
         previous = Place(layer, direction, step + (1 if direction else -1))
         self.h, self.h_before = state_name(scene, scene.at), state_name(scene, previous)
         self.c, self.c_before = state_name(scene, scene.at, "C"), state_name(scene, previous, "C")

@@ -10,7 +10,7 @@ from rnnviz.core.trace import Trace
 from rnnviz.errors import RnnvizError
 from rnnviz.figures import charts
 from rnnviz.figures.markup import Content, el, say
-from rnnviz.figures.parts import chart, chips, grid, note, notice, point, row, text_box
+from rnnviz.figures.parts import chart, chips, grid, note, point, refusal, row, text_box
 from rnnviz.text.split import join
 
 
@@ -92,5 +92,5 @@ def view(scene: Scene) -> Content:
     try:
         told, figures = _result(scene)
     except RnnvizError as error:  # the boxes stay, to mend the second sentence in
-        told, figures = notice(error.told(scene.t)), None
+        told, figures = refusal(scene.t, error), None
     return [told, el("div.stack", _controls(scene), id="second"), figures]

@@ -12,19 +12,21 @@ from rnnviz.palette import Scale
 def network_name(scene: Scene) -> str:
     spec = scene.spec
     if not spec.recurrent:
-        return scene.t("network.window" if spec.window else "network.feedforward")
+        return scene.t("compare.window" if spec.window else "compare.feedforward")
     return scene.t("network.bi", cell=spec.cell.upper()) if spec.bi else spec.cell.upper()
 
 
 def headline(scene: Scene) -> Content:
     """The point of the whole app, with this sentence's numbers."""
     t, trace, spec, step = scene.t, scene.trace, scene.spec, scene.at.step
-    output, pairs = array(trace.output), repeats(trace.tokens)
+    output = array(trace.output)
+    pairs = [pair for pair in repeats(trace.tokens) if scene.run.model.knows(trace.tokens[pair[0]])]
     steps = list(pairs[0]) if pairs else [step]
     alone = array(Trace.run(trace.network.alone(), trace.inputs[steps], []).output)
     named = {"token": trace.tokens[steps[0]], "network": network_name(scene), "a": steps[0] + 1, "b": steps[-1] + 1}
     apart = distance(output[steps[0]], output[steps[1]] if pairs else alone[0])
     key = ("two" if apart else "one") if pairs else ("context" if apart else "no_context")
+    key = key if spec.vocabulary else "numbers"
     baseline = number(distance(alone[0], alone[-1]), 3)
     told = say(t, f"compare.{key}", apart=number(apart, 3), baseline=baseline, **named)
     where = t("compare.joined" if spec.bi else "compare.top") if spec.bi or spec.layers > 1 else None
@@ -54,5 +56,5 @@ def view(scene: Scene) -> Content:
         grid(states),
         grid(alike),
         note(say(t, "compare.note")),
-        card(t("compare.repeats"), repeated),
+        card(t("compare.repeats"), repeated) if scene.spec.vocabulary else None,
     ]

@@ -6,10 +6,11 @@ from rnnviz.app.settings import Settings
 from rnnviz.app.views.common import pass_picker
 from rnnviz.app.views.compare import network_name
 from rnnviz.app.views.influence import check_work, measured
+from rnnviz.core.trace import Trace
 from rnnviz.errors import RnnvizError
 from rnnviz.figures import curves
 from rnnviz.figures.markup import Content, el, number, percent, say
-from rnnviz.figures.parts import button, chart, labelled, note, notice, point
+from rnnviz.figures.parts import button, chart, labelled, note, point, refusal
 from rnnviz.palette import Array
 
 _NETWORK = {"model": "", "cell": "rnn", "layers": 1, "hidden": 16, "bi": 0, "init": "scaled", "seed": 56, "edits": ""}
@@ -29,7 +30,7 @@ _LEVEL = 1 / 20  # doublings a step, under which a curve counts as level
 def by_distance(scene: Scene) -> dict[str, Array]:
     """For each cell shown, how much the last output depends on the token so many steps before it."""
     own = scene.spec.cell if scene.spec.recurrent else "window" if scene.spec.window else "feedforward"
-    traces = {own: scene.trace}
+    traces: dict[str, Trace] = {own: scene.trace}
     check_work(scene.trace)
     if scene.settings.overlay and not scene.source:
         traces |= {cell: scene.variant(cell=cell) for cell in Settings.options("cell") if cell != own}
@@ -81,11 +82,11 @@ def view(scene: Scene) -> Content:
     presets = (button(t(f"fading.{name}"), keys | text, choice="") for name, keys in PRESETS.items())
     overlay = labelled(t("control.overlay"), "overlay", {0: t("fading.this_cell"), 1: t("fading.all_cells")})
     tries = el("div.field", el("span", t("fading.presets")), el("div.pills", presets))
-    controls = el("div.beside", tries, None if scene.source else overlay, id="presets")
+    controls = None if scene.source else el("div.beside", tries, overlay, id="presets")
     try:
         found = by_distance(scene)
     except RnnvizError as error:  # a preset is the quickest way out
-        return [notice(error.told(t)), controls]
+        return [refusal(t, error), controls]
     return [
         point(verdict(scene, next(iter(found.values())))),
         controls,

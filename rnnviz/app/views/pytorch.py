@@ -9,7 +9,7 @@ from rnnviz.core.trace import array
 from rnnviz.figures.diagram import diagram
 from rnnviz.figures.markup import Content, el, math, number, say
 from rnnviz.figures.parts import button, card, choice, note, point, row, table
-from rnnviz.files.script import WEIGHTS_FILE, Script
+from rnnviz.files.script import Script
 
 
 def listing(scene: Scene, code: str) -> Content:
@@ -29,10 +29,11 @@ def view(scene: Scene) -> Content:
     left = el(
         "div.stack",
         row(choice(t("pytorch.script"), "form", forms), el("div.row.end", copy, files)),
-        note(say(t, "pytorch.beside", file=WEIGHTS_FILE)) if script.needs_file else None,
+        note(say(t, "pytorch.beside", file=script.file_name)) if script.needs_file else None,
         listing(scene, code),
     )
-    right = el("div.stack", diagram(t, scene.trace, name_results=spec.recurrent))
+    marks = note(say(t, "pytorch.marks", **shapes)) if spec.recurrent else None
+    right = el("div.stack", diagram(t, scene.trace, name_results=spec.recurrent), marks)
     return [
         point(told, say(t, "pytorch.cell_state") if spec.cell == "lstm" else None),
         el("div.split.even", left, right),

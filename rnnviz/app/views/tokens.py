@@ -14,7 +14,9 @@ def inputs(scene: Scene) -> Content:
     t, tokens, values = scene.t, scene.trace.tokens, array(scene.trace.inputs)
     vocabulary = one_hot_tokens(scene.spec)
     if not vocabulary or values.size > _MOST_CELLS:
-        figure = charts.states(t, tokens, values, Scale.of(values), rows=t("tokens.position"))
+        figure = charts.states(
+            t, tokens, values, Scale.of(values), rows=t("tokens.position" if vocabulary else "tokens.feature")
+        )
         return chart(t, t("tokens.inputs"), figure, "inputs")
     rows = (
         [el("th", math(f"X_{step + 1}"), " ", token(tokens[step]), scope="row")]

@@ -166,7 +166,6 @@ class Diagram extends HTMLElement {
         net.recurrent && net.directions > 1 && key("backward", words.backward),
         el("span", {}, `${words.value} −${net.limit}`, el("b", { class: "ramp" }), net.limit, net.log && words.log),
       ),
-      net.results && el("p", { class: "note" }, words.results),
       !net.brief && !net.results && el("p", { class: "note" }, layout.folded ? words.folded_note : words.unrolled_note,
         net.directions > 1 && words.pair_note, net.cell === "lstm" && words.lstm_note),
     ].filter(Boolean));

@@ -7,11 +7,16 @@ const sheet = (name) => load("link", { rel: "stylesheet", href: new URL(`${name}
 const styled = Promise.all(["board", "diagram", "tags", "lesson"].map(sheet));
 
 // Streamlit adds a history entry for every change of the link. Back should leave the page instead.
+// On the way to another page it writes that page's keys before its path, which must not touch this entry.
 const push = history.pushState.bind(history);
-history.pushState = (state, title, url) =>
-  new URL(url, location).pathname === location.pathname
-    ? history.replaceState(state, title, url)
-    : push(state, title, url);
+const samePage = (url) => new URL(url, location).pathname === location.pathname;
+let leaving = false;
+history.pushState = (state, title, url) => {
+  if (!samePage(url)) {
+    leaving = false;
+    push(state, title, url);
+  } else if (!leaving) history.replaceState(state, title, url);
+};
 
 // Patches are numbered and kept until the server confirms them, with one message under way at a time.
 // So none is lost, and a dragged slider sends as fast as the server answers, never faster.
@@ -27,6 +32,7 @@ class Line {
   }
 
   add(patch, delay) {
+    if (patch.go) leaving = !samePage(patch.go);
     const last = this.waiting.at(-1);
     const sameKeys = last && String(Object.keys(last.patch)) === String(Object.keys(patch));
     if (delay !== undefined && sameKeys && last.n > this.sent) last.patch = patch;

@@ -103,7 +103,7 @@ export function picture(net, layout, { at, done, left, colours }) {
         const exists = shift && step + shift >= 0 && step + shift < net.steps;
         if (exists) up("input", middle + shift * pitch, below, middle + shift * 12, top + band, state);
       }
-      if (net.cell === "rnn" && (pitch > 90 || folded)) label("input", letter("W", "xh"), middle + 3, (below + top + band) / 2 - 9, 32);
+      if (net.cell === "rnn" && !net.window && (pitch > 90 || folded)) label("input", letter("W", "xh"), middle + 3, (below + top + band) / 2 - 9, 32);
       if (net.directions > 1) boxes.push(el("div", { class: "pair", style: place(l - 5, top - 4, w + 10, band + 8) }));
       for (const here of cells) {
         const y = top + (net.directions - 1 - here.direction) * (cell + 4);
@@ -124,7 +124,7 @@ export function picture(net, layout, { at, done, left, colours }) {
     if (net.directions > 1) {
       up("out", middle, rows.layers.at(-1) - 4, middle, rows.joined + cell, state);
       const name = el("span", { class: "math" }, w < 60 ? "[→;←]" : "[→H;←H]");
-      box(`cell joined ${state}`, rows.joined, cell, name, el("span", { class: "halves" }, tops.map((here) => strip(shades(here), colours))));
+      box(`cell joined ${state} ${net.results ? "output" : ""}`, rows.joined, cell, name, el("span", { class: "halves" }, tops.map((here) => strip(shades(here), colours))));
     }
     if (net.tags) {
       up("out", middle, rows.joined ?? rows.layers.at(-1), middle, rows.tags + 24, state);

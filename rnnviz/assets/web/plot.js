@@ -27,9 +27,10 @@ class Plot extends HTMLElement {
     this.board = board;
     if (!window.Plotly) await (library ??= load("script", { src: board.plotly }));
     if (!this.width || !this.isConnected) return;
-    const text = JSON.stringify(this.given.spec);
+    const { spec } = this.given;
+    const text = JSON.stringify(spec);
     const version = `${this.width} ${board.dark} ${text}`;
-    if (version === this.version) return;
+    if (version === this.version) return void (this.drawn = spec);
     const first = !this.version;
     this.version = version;
     // Only a whole string can be a colour. A token's label never is: it ends in its step.
@@ -40,6 +41,7 @@ class Plot extends HTMLElement {
     this.fit(data, layout);
     await Plotly.react(this.chart, data, layout, CONFIG);
     if (first) this.chart.on("plotly_click", ({ points }) => this.pick(points[0]));
+    this.drawn = spec;
     this.select();
   }
 
@@ -86,8 +88,9 @@ class Plot extends HTMLElement {
     this.mark.dataset.step = step + 1;
     this.mark.dataset.along = along;
     // Where the axis may have dropped the selected token's label, the outline carries it.
-    const label = this.crowded ? (this.board.state.tokens?.[step] ?? "") : "";
-    this.mark.dataset.label = label.slice(0, 16);
+    const token = this.board.state.tokens?.[step];
+    const label = token === String(step + 1) ? token : `${token?.slice(0, 16)} ${step + 1}`;
+    this.mark.dataset.label = this.crowded && x.side !== "top" ? label : "";
     this.mark.style.cssText = `left:${left}px;top:${top}px;width:${right - left}px;height:${bottom - top}px;
       border-radius:${along === "point" ? 8 : 3}px`;
   }

@@ -1,0 +1,27 @@
+"""Pretrained vectors in the text format of GloVe and word2vec: a token and its numbers on each line."""
+
+import numpy as np
+
+from rnnviz.errors import RnnvizError
+from rnnviz.files.disk import lines
+from rnnviz.palette import Array
+
+
+def read_vectors(text: str) -> dict[str, Array]:
+    vectors: dict[str, Array] = {}
+    width = 0
+    for number, line in enumerate(lines(text), 1):
+        token, _, rest = line.replace("\t", " ").strip(" ").partition(" ")
+        values = rest.split()
+        if not token or (not width and len(values) == 1 and (token + values[0]).isdigit()):  # word2vec's counts
+            continue
+        try:
+            vectors[token] = np.array(values, float)
+        except ValueError:
+            raise RnnvizError("vectors", line=number) from None
+        width = width or len(values)
+        if not values or len(values) != width or not np.isfinite(vectors[token]).all():
+            raise RnnvizError("vectors", line=number)
+    if len(vectors) < 2:
+        raise RnnvizError("vectors", line=1)
+    return vectors
