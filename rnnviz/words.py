@@ -28,6 +28,11 @@ class Words:
         lang = (locale or "")[:2].lower()
         return cls(lang) if lang in LANGUAGES else cls()
 
+    @property
+    def examples(self) -> str:
+        """The language of the example sentences, grammar and taggers that this reader gets first."""
+        return "zh" if self.lang == "zh" else "en"
+
     def template(self, key: str) -> str:
         return templates(self.lang)[key]
 

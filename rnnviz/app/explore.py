@@ -46,20 +46,13 @@ def page(visit: Visit) -> None:
     except RnnvizError as error:
         body = refusal(t, error)
     reads_text = not form or bool(scene and scene.spec.vocabulary) or bool(body and not scene)
-    top = (
-        [
-            _heading(visit),
-            visit.notices(),
-            share.panel(visit, scene),
-            form,
-            _sentence(visit, scene) if reads_text else None,
-        ]
-        if framed
-        else form
-    )
-    foot = None if framed else el("a.note", t("share.open"), href=f"./?{settings.query()}", target="_blank")
+    if framed:
+        sentence = _sentence(visit, scene) if reads_text else None
+        top = [_heading(visit), visit.notices(), share.panel(visit, scene), form, sentence]
+    else:
+        top = [el("a.note", t("share.open"), href=f"./?{settings.query()}", target="_blank"), visit.notices(), form]
     state = (scene.state() if scene else dict(settings)) | opened.state(visit)
-    visit.show([top if framed else [foot, visit.notices(), form], body], state, poll=waiting)
+    visit.show([top, body], state, poll=waiting)
     bar.empty()
 
 

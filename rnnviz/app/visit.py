@@ -41,10 +41,10 @@ class Visit:
     def t(self) -> Words:
         return Words(self.link.lang) if self.link.lang else Words.for_locale(st.context.locale)
 
-    def open(self, kind: type[L], actions: Mapping[str, Action] | None = None, **blanks: Mapping[str, str]) -> L:
+    def open(self, kind: type[L], actions: Mapping[str, Action] | None = None, language_key: str = "") -> L:
         """A page's settings. Its link is read on arrival, and written from then on.
 
-        `blanks` are defaults that depend on the reader's language, by language. They go into the link.
+        An empty `language_key` becomes the reader's language, and goes into the link.
         """
         self.actions = actions or {}
         if isinstance(self.link, kind):
@@ -60,8 +60,8 @@ class Visit:
             self.faults = [RnnvizError("link_key", key=key) for key in refused] + [RnnvizError("newer")] * newer
             self.leave()
             self.link = link
-        if empty := {key: by_lang[self.t.lang] for key, by_lang in blanks.items() if not getattr(link, key)}:
-            self.link = link = link.but(**empty)
+        if language_key and not getattr(link, language_key):
+            self.link = link = link.but(**{language_key: self.t.examples})
         if self.shown and st.query_params.to_dict() != link.params():
             st.query_params.from_dict(link.params())
         return link

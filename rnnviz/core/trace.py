@@ -42,7 +42,8 @@ class Trace:
 
     @classmethod
     def run(cls, network: Network, inputs: Tensor, tokens: list[str]) -> "Trace":
-        layers = network.replay(inputs.unsqueeze(1))
+        with torch.inference_mode():  # quicker; stacking outside it gives ordinary tensors again
+            layers = network.replay(inputs.unsqueeze(1))
         values = {n: torch.stack([layer[n][:, :, 0].transpose(0, 1) for layer in layers]) for n in layers[0]}
         return cls(tokens, network, inputs, values)
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterator
 from functools import cache
 from itertools import groupby, islice, product
@@ -13,6 +14,7 @@ from rnnviz.files.disk import lines as lines_of
 from rnnviz.files.rows import DELIMITERS, Row, cut, refuse
 from rnnviz.text.sentence import Sentence
 from rnnviz.text.split import chunks
+from rnnviz.words import templates
 
 MAX_SENTENCE = 1000
 MAX_TAGS = 500
@@ -76,10 +78,13 @@ def _words(lines: list[str]) -> Iterator[Word]:
             return _table(rows(delimiter, number), columns, header)
     if sum(bool(_SLASHED.fullmatch(line.split()[-1])) for _, line in sample) * 2 >= len(sample):
         return _slashed(rows(None))
-    fits = {d: sum(len(cut(*item, d).cells) == 2 for item in sample) for d in [*DELIMITERS, None]}
-    best = max(fits, key=fits.__getitem__)
-    if fits[best] * 2 >= len(sample):
-        return _table(rows(best), {"token": 0, "tag": 1}, Row(0, ["", ""]))
+    body = sample[len(sample) // 8 :]  # a title of two words must not make the space the separator
+    pairs = {d: [row for item in body if len((row := cut(*item, d)).cells) == 2] for d in [*DELIMITERS, None]}
+    best = max(pairs, key=lambda d: len(pairs[d]))
+    if len(pairs[best]) * 2 >= len(body) and len(_columns(cut(*sample[0], best))) < 2:
+        left, right = ({f"tag.{row.cells[side]}" for row in pairs[best]} <= templates("en").keys() for side in (0, 1))
+        columns = {"token": 1, "tag": 0} if left and not right else {"token": 0, "tag": 1}
+        return _table(rows(best), columns, Row(0, ["", ""]))
     if any(_SLASHED.fullmatch(item) for item in sample[0][1].split()):
         return _slashed(rows(None))
     raise refuse("form", cut(*sample[0], None))
@@ -115,8 +120,9 @@ def _table(rows: Iterator[Row], columns: dict[str, int], header: Row) -> Iterato
         if len(row.cells) > len(header.cells):
             raise refuse("columns", row, count=len(header.cells))
         cells = {role: row.cells[i] if i < len(row.cells) else "" for role, i in columns.items()}
-        if cells.get("sentence", "") not in ("", sentence):  # an empty cell continues the one above
-            sentence = cells["sentence"]
+        number = unicodedata.normalize("NFKC", cells.get("sentence", ""))
+        if number not in ("", sentence):  # an empty cell continues the one above
+            sentence = number
             if sentence in seen:
                 raise refuse("scattered", row, sentence=sentence[:40])
             seen.add(sentence)

@@ -34,9 +34,11 @@ def read_series(text: str, width: int, most_steps: int) -> tuple[list[str], Tens
     delimiter = next((mark for mark in "\t;,，" if mark in last), None if width > 1 else ",")
     rows = [cut(number, line, delimiter) for number, line in filled]
 
+    numbered = [str(column) for column in range(width)]  # the headings that pandas writes for unnamed columns
+
     def is_data(row: Row) -> bool:
-        values = row.cells[-width:]
-        return bool(row.cells[0]) and any(_number(c, delimiter) is not None or c.lower() in _MISSING for c in values)
+        numeric = any(_number(cell, delimiter) is not None or cell.lower() in _MISSING for cell in row.cells[-width:])
+        return numeric and row.cells != ["", *numbered]
 
     start = next((index for index, row in enumerate(rows[:_MOST_ABOVE]) if row.cells and is_data(row)), None)
     if start is None:
@@ -44,10 +46,10 @@ def read_series(text: str, width: int, most_steps: int) -> tuple[list[str], Tens
     if len(rows) - start > most_steps:
         raise RnnvizError("steps", limit=most_steps)
     first = rows[start]
-    if not start and width > 1 and first.cells == [str(column) for column in range(width)]:
+    if not start and width > 1 and first.cells == numbered:
         raise refuse("numbered_headings", first)
-    named = bool(start and rows[start - 1].cells and _LABEL.fullmatch(rows[start - 1].cells[0]))
-    labelled = len(first.cells) == width + 1 and (named or _number(first.cells[0], delimiter) is None)
+    named = any(len(row.cells) > 1 and _LABEL.fullmatch(row.cells[0]) for row in rows[:start])
+    labelled = named or (len(first.cells) == width + 1 and _number(first.cells[0], delimiter) is None)
     values = [list(_values(row, width, labelled, delimiter)) for row in rows[start:]]
     labels = [row.cells[0] if labelled else str(step) for step, row in enumerate(rows[start:], 1)]
     return labels, torch.tensor(values, dtype=torch.float64)

@@ -67,7 +67,7 @@ def _selection(link: Lesson) -> dict[str, object]:
 
 
 def _examples(t: Words, link: Lesson, texts: tuple[str, ...]) -> tuple[str, Content]:
-    offered = texts if t.lang == "en" else texts[:2]
+    offered = texts if t.examples == "en" else texts[:2]
     chosen = offered[min(link.example, len(offered)) - 1]
     return chosen, choice(t("control.text"), "example", dict(enumerate(offered, 1)), "pills")
 
@@ -170,7 +170,7 @@ def bidirectional(t: Words, link: Lesson) -> Chapter:
 def where_it_ends(t: Words, link: Lesson) -> Chapter:
     keys = {key: value for key, value in fading.PRESETS["fading"].items() if key not in ("model", "memory")}
     scene, none = (
-        _scene(t, fading.LONG_TEXT[t.lang], view="fading", overlay=1, memory=memory, **keys)
+        _scene(t, fading.LONG_TEXT[t.examples], view="fading", overlay=1, memory=memory, **keys)
         for memory in (link.memory, 0)
     )
     found = fading.by_distance(scene)

@@ -29,7 +29,7 @@ _PUBLISHED = {"zh": {"word_f1": 90.3, "upos_f1": 84.2}, "en": {"accuracy": 94.4}
 
 
 def page(visit: Visit) -> None:
-    settings = visit.open(RealText, _actions(visit), language={"zh": "zh", "en": "en"})
+    settings = visit.open(RealText, _actions(visit), "language")
     t, state = visit.t, dict(settings) | {"text": settings.sentence}
     try:
         scenes = {network: _scene(t, settings, network) for network in NETWORKS}

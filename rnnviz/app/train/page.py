@@ -18,7 +18,7 @@ _REDRAW = 0.3  # seconds between pictures of a running job
 
 def page(visit: Visit) -> None:
     mine: own.Own = visit.memo.setdefault("own", own.Own())
-    settings = visit.open(Training, _actions(visit, mine), task={"zh": "zh", "en": "en"})
+    settings = visit.open(Training, _actions(visit, mine), "task")
     t = visit.t
     POOL.warm()
     with st.sidebar:
@@ -92,7 +92,7 @@ def _actions(visit: Visit, mine: own.Own) -> dict[str, Action]:
         "download": download,
         "pasted": mine.paste,
         "encoding": mine.choose_encoding,
-        "template": lambda _: visit.send_file("rnnviz-template.csv", own.template(visit.t.lang)),
+        "template": lambda _: visit.send_file("rnnviz-template.csv", own.template(visit.t.examples)),
     }
 
 

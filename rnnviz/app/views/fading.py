@@ -78,7 +78,7 @@ def _causes(scene: Scene) -> Content:
 
 def view(scene: Scene) -> Content:
     t = scene.t
-    text = {"text": LONG_TEXT[t.lang], "split": "auto"}
+    text = {"text": LONG_TEXT[t.examples], "split": "auto"}
     presets = (button(t(f"fading.{name}"), keys | text, choice="") for name, keys in PRESETS.items())
     overlay = labelled(t("control.overlay"), "overlay", {0: t("fading.this_cell"), 1: t("fading.all_cells")})
     tries = el("div.field", el("span", t("fading.presets")), el("div.pills", presets))

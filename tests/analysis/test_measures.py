@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+import torch
+
+from rnnviz.analysis.ceilings import ambiguous, ceiling, sight
+from rnnviz.analysis.memory import align, saturated_share, spectral_radius, trend
+from rnnviz.analysis.states import correlations, project, repeats, similarity
+from rnnviz.text.sentence import Sentence
+from tests.helpers import close, scene
+
+STATES = np.random.RandomState(0).randn(9, 5)
+
+
+def test_similarity_is_the_cosine():
+    states = torch.from_numpy(np.vstack([STATES, np.zeros(5)]))
+    close(similarity(states.numpy()), torch.cosine_similarity(states[:, None], states[None], dim=-1))
+
+
+def test_projection_has_the_covariances_largest_eigenvalues():
+    points, shares = project(STATES)
+    eigenvalues = np.linalg.eigvalsh(np.cov(STATES.T))[::-1]
+    close(points.var(0, ddof=1), eigenvalues[:2].copy())
+    close(shares, eigenvalues[:2] / eigenvalues.sum())
+    assert not project(np.full((3, 4), 0.1))[1].any()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_path_never_flips_while_memory_is_dragged(seed):
+    previous = None
+    for memory in np.arange(0.05, 2, 0.05):
+        points, _ = project(scene(text="我在河边画了一幅画", seed=seed, memory=memory).selected(), previous)
+        assert previous is None or ((points * previous).sum(0) >= 0).all()
+        previous = points
+
+
+def test_correlations_are_pearsons():
+    marked = np.arange(9) < 3
+    close(correlations(STATES, marked), np.corrcoef(marked, STATES.T)[0, 1:])
+    assert not correlations(np.full((9, 2), 0.1), marked).any()
+
+
+def test_repeats():
+    assert repeats(list("abaab")) == [(0, 2), (1, 4), (2, 3)]
+
+
+def test_alignment():
+    assert align(list("abcd"), list("axcy")) == [(0, 0), (1, 1), (2, 2), (3, 3)]
+    assert align(list("abd"), list("axyd")) == [(0, 0), (1, 1), (None, 2), (2, 3)]
+    assert align(list("aaa"), list("aa")) == [(0, 0), (1, 1), (2, None)]
+
+
+def test_rate_radius_and_saturation():
+    assert trend(3 * 0.5 ** (np.arange(10) / 2)) == pytest.approx((-0.5, 0))
+    assert trend(np.array([1.0, 0, 0])) is None
+    trace = scene(hidden=2, memory=0.5, edits="hh1f_1_h1_0 hh1f_1_h2_3 hh1f_2_h1_-3 hh1f_2_h2_0 b1f_1_h1_99").trace
+    assert spectral_radius(trace.network, 0, 0) == pytest.approx(1.5)
+    assert saturated_share(trace, 0, 0) == (4 + int((trace.output[:, 1].abs() > 0.95).sum())) / 8
+
+
+def test_ceilings_counted_by_hand():
+    rows = [("x a", "N O"), ("x b", "V O"), ("x b b", "V O O"), ("a x", "O N"), ("b a x", "O O V")]
+    sentences = [Sentence(tuple(tokens.split()), tuple(tags.split())) for tokens, tags in rows]
+    assert ambiguous(sentences) == {"x"}
+
+    def best(recurrent=False, bi=False, window=0):
+        return ceiling(sentences, sight(recurrent=recurrent, bi=bi, window=window), {"x"})
+
+    assert [best(), best(window=1), best(recurrent=True), best(recurrent=True, bi=True)] == [3 / 5, 4 / 5, 4 / 5, 1]

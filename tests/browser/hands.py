@@ -1,0 +1,56 @@
+"""What a visitor does to a page, and reads off it."""
+
+from urllib.parse import parse_qsl, urlsplit
+
+from playwright.sync_api import expect
+
+from scripts.harness import settle
+from tests.helpers import numbers
+
+expect.set_options(timeout=60_000)
+
+
+def click(page, name):
+    page.locator(".rv").get_by_role("button", name=name, exact=True).first.click()
+    settle(page)
+
+
+def keys_of(page):
+    return dict(parse_qsl(urlsplit(page.url).query))
+
+
+def wait_for_keys(page, **keys):
+    page.wait_for_url(lambda url: keys.items() <= dict(parse_qsl(urlsplit(url).query)).items())
+    settle(page)
+
+
+def heatmap(page, name="states"):
+    """What Plotly drew, as [steps, units]."""
+    units = page.locator(f"#{name} rv-plot").evaluate("plot => plot.chart._fullData[0].z.map(row => [...row])")
+    return list(zip(*units, strict=True))
+
+
+def readout(page):
+    return numbers(page.locator(".readout").inner_text().partition("=")[2])
+
+
+def download(page, name, folder):
+    with page.expect_download() as event:
+        page.get_by_role("button", name=name).first.click()
+    path = folder / event.value.suggested_filename
+    event.value.save_as(path)
+    settle(page)
+    return path
+
+
+def upload(page, picker, name, data):
+    page.locator(f"#pick-{picker}").set_input_files(
+        {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+    )
+    settle(page)
+
+
+def copied(page, name):
+    page.context.grant_permissions(["clipboard-read"])
+    click(page, name)
+    return page.evaluate("navigator.clipboard.readText()")

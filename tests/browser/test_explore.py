@@ -1,0 +1,167 @@
+import csv
+import unicodedata
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from rnnviz.app.settings import Settings
+from scripts.harness import serving, settle
+from tests.browser.hands import click, copied, download, heatmap, keys_of, readout, wait_for_keys
+from tests.helpers import SENTENCES, close, numbers, pytorch_output
+
+
+def test_the_landing_page_makes_its_point_without_scrolling(visit):
+    page, output = visit(), pytorch_output()
+    for part in ("input[bind=text]", ".point", ".stage", "#states"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+    close(numbers(page.locator(".point").inner_text()), [3, 4, 0, (output[2] - output[3]).norm()], 5e-4)
+
+
+def test_the_numbers_on_the_page_are_pytorchs(visit, tmp_path):
+    keys = {"text": "I saw the saw", "layers": 2, "bi": 1, "hidden": 4, "seed": 7}
+    page, output = visit(**keys), pytorch_output(**keys)
+    page.locator("[data-cell='1,1,1'].cell").click()
+    wait_for_keys(page, step="2", dir="backward")
+    close(readout(page), output[1, 4:], 5e-5)
+    close(heatmap(page), output[:, 4:])
+    *parts, total, result = (
+        [*map(numbers, row.locator("td").all_inner_texts())] for row in page.locator(".vectors tbody tr").all()
+    )
+    close([sum(part[unit][0] for part in parts) for unit in range(4)], [cell[0] for cell in total], 2e-4)
+    close([cell[0] for cell in result], output[1, 4:], 5e-5)
+    *products, added = (
+        numbers(row.replace("\t", " ")) for row in page.locator(".products").first.locator("tbody tr").all_inner_texts()
+    )
+    close([x * w for _, x, w, _ in products], [product for *_, product in products], 3e-4)
+    assert len(products) == 8 and added == parts[0][0]
+    click(page, "Share and download")
+    rows = list(csv.reader(download(page, "CSV", tmp_path).open(encoding="utf-8-sig")))
+    close([[float(cell) for cell in row[4:]] for row in rows[-4:]], output[:, 4:])
+    assert download(page, "PNG", tmp_path).read_bytes().startswith(b"\x89PNG")
+
+
+def test_awkward_sentences_show_as_typed(visit):
+    for case in SENTENCES:
+        page = visit(text=case["text"], split=case["split"], size=(2400, 900))
+        if case["tokens"] is None:
+            expect(page.get_by_role("alert")).to_have_text("Type a sentence to begin.")
+            continue
+        tokens = [unicodedata.normalize("NFC", token) for token in case["tokens"]]
+        page.wait_for_url("**v=1*")
+        assert keys_of(page).get("text", "我在画画") == case["text"]
+        assert page.locator(".word").all_text_contents() == tokens
+        ticks = [tick.replace("\u200b", "") for tick in page.locator("#states .xtick").all_text_contents()]
+        assert ticks == [f"{token}{step}" for step, token in enumerate(tokens, 1)]
+        page.locator("#states .nsewdrag").hover(position={"x": 5, "y": 5})
+        expect(page.locator("#states .hovertext")).to_contain_text(tokens[0])
+        page.close()
+
+
+@pytest.mark.parametrize(
+    "pair", ["layers=999", "hidden=-1", "memory=nan", "hidden=inf", "seed=1e99", "cell=foo", "model=../x"]
+)
+def test_a_bad_key_is_named_and_the_others_hold(visit, pair):
+    key, value = pair.split("=")
+    page = visit(text="a b", **{key: value})
+    expect(page.get_by_role("alert")).to_contain_text(f"“{key}”")
+    close(heatmap(page), pytorch_output(text="a b"))
+
+
+def test_other_links(visit):
+    assert not visit(utm_source="x", **{"from": "groupmessage"}).get_by_role("alert").count()
+    expect(visit(v=99).get_by_role("alert")).to_contain_text("newer version")
+    page = visit(text="画" * 257)
+    expect(page.get_by_role("alert")).to_contain_text("limit is 256")
+    expect(page.get_by_label("Sentence", exact=True)).to_have_value("画" * 257)
+    page = visit(text="我在画画" * 64, act="relu", memory=2, hidden=64, layers=6)
+    expect(page.get_by_role("alert")).to_contain_text("exploded at step")
+    assert "NaN" not in page.locator(".rv").inner_text() and max(map(max, heatmap(page))) > 0.5
+
+
+def test_steps_follow_the_order_of_computation_without_the_server(visit):
+    with serving() as server:
+        page = visit(url=f"{server.url}/?layers=2&bi=1&text=a+b")
+    page.locator(".stage").focus()
+    visited = []
+    for _ in range(8):
+        page.locator(".stage").dispatch_event("keydown", {"key": "ArrowRight"})
+        visited.append(page.locator(".cell.chosen").get_attribute("data-cell"))
+        assert page.locator("#states .mark").get_attribute("data-step") == str(int(visited[-1][-1]) + 1)
+    assert visited == ["0,0,0", "0,0,1", "0,1,1", "0,1,0", "1,0,0", "1,0,1", "1,1,1", "1,1,0"]
+
+
+def test_play_and_fold(visit):
+    page = visit()
+    click(page, "▶ Play")
+    expect(page.locator(".cell.later")).not_to_have_count(0)
+    expect(page.get_by_role("button", name="▶ Play")).to_be_visible()
+    click(page, "Folded")
+    expect(page.locator("button.cell")).to_have_count(1)
+
+
+def test_memory_redraws_while_it_is_dragged(visit):
+    page = visit()
+    box, before = page.locator("input[bind=memory]").bounding_box(), page.evaluate("history.length")
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    page.mouse.down()
+    page.mouse.move(box["x"] - 5, box["y"] + box["height"] / 2, steps=10)
+    expect(page.locator(".point")).to_contain_text("so does this network (distance 0)")
+    assert page.evaluate("history.length") == before
+
+
+def test_a_link_survives_a_new_browser_a_new_server_and_a_change_of_language(visit, app):
+    page = visit(view="weights")
+    page.get_by_label("Sentence", exact=True).fill("a&b 画 画")
+    page.get_by_role("slider", name="Layers").press("ArrowRight")
+    wait_for_keys(page, layers="2", text="a&b 画 画")
+    page.get_by_label("W_hh 1, 1", exact=True).click()
+    page.keyboard.type("1\t2\t-3\t")
+    wait_for_keys(page, edits="hh2f_1_h1_1 hh2f_1_h2_2 hh2f_1_h3_-3")
+    click(page, "Network")
+    page.locator(".word").nth(1).click()
+    wait_for_keys(page, step="2")
+    link, states, chosen = copied(page, "Copy link"), heatmap(page), readout(page)
+    assert link == page.url
+    click(page, "中文")
+    expect(page.get_by_role("slider", name="层数")).to_have_value("2")
+    assert (heatmap(page), readout(page)) == (states, chosen)
+    with serving() as other:
+        again = visit(url=link.replace(app.url, other.url), locale="zh-CN")
+        assert (heatmap(again), readout(again)) == (states, chosen)
+        expect(again.get_by_label("句子", exact=True)).to_have_value("a&b 画 画")
+
+
+def test_new_weights_and_reset(visit):
+    page = visit(hidden=9)
+    page.get_by_role("button", name="New weights").click()
+    page.wait_for_url("**seed=*")
+    page.get_by_role("button", name="Reset").click()
+    page.wait_for_url("**/?v=1")
+    settle(page)
+    close(heatmap(page), pytorch_output())
+
+
+def test_replacing_a_token(visit):
+    page = visit(view="change", step=2)
+    page.get_by_label("Replace token 2 with").fill("想")
+    page.keyboard.press("Enter")
+    expect(page.locator(".point")).to_contain_text("在→想 reaches 3 of 4")
+
+
+@pytest.mark.parametrize(("dark", "locale", "size"), [(False, "en", (1440, 900)), (True, "zh", (390, 844))])
+def test_every_page_is_accessible_and_fits(visit, dark, locale, size):
+    views = [("", {"view": view, "cell": "gru", "bi": 1}) for view in Settings.options("view")]
+    for path, keys in [
+        *views,
+        ("lesson", {"chapter": 7}),
+        ("train", {"task": "own"}),
+        ("train", {}),
+        ("real-text", {}),
+    ]:
+        page = visit(path, dark=dark, locale=locale, size=size, **keys)
+        found = Axe().run(page, context=".rv").response["violations"]
+        serious = [(v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")]
+        assert not serious, (path, keys)
+        assert page.locator(".rv").evaluate("root => root.scrollWidth <= root.clientWidth + 1"), (path, keys)
+        page.close()

@@ -1,0 +1,43 @@
+import numpy as np
+from playwright.sync_api import expect
+
+import rnnviz
+from tests.browser.hands import click, keys_of, wait_for_keys
+from tests.helpers import numbers
+
+
+def test_the_page_shows_what_the_models_say(visit):
+    page = visit("real-text", language="zh", text="我在看畫😀")
+    expect(page.get_by_role("alert")).to_contain_text("never saw")
+    for role, name in [("muted", "feedforward"), ("forward", "rnn"), ("backward", "birnn"), ("lstm", "bilstm")]:
+        shown = [answer.get_attribute("data-tag") for answer in page.locator(f".answer.{role}[data-tag]").all()]
+        assert shown == rnnviz.trace(rnnviz.load(f"zh-{name}"), "我在看画😀").tags
+    page.locator("button.column", has_text="畫").click()
+    click(page, "Feedforward")
+    expect(page.get_by_text("No other token")).to_be_visible()
+    page.get_by_role("link", name="Open in Explore").click()
+    wait_for_keys(page, model="zh-feedforward", step="4")
+    expect(page.locator(".word.chosen")).to_have_text("畫")
+
+
+def test_a_marked_span_finds_the_unit_that_follows_it(visit):
+    text = "We met (after a long wait) in the hall."
+    page = visit("real-text", language="en", text=text)
+    chips = page.get_by_role("group", name="Marked span").locator("button")
+    chips.nth(7).click()
+    chips.nth(2).click()
+    wait_for_keys(page, start="3", end="8")
+    states = rnnviz.trace(rnnviz.load("en-bilstm"), text)["h"].permute(0, 1, 3, 2).flatten(0, 2)
+    matches = np.corrcoef([2 <= step <= 7 for step in range(12)], states)[0, 1:]
+    assert numbers(page.locator("h3").last.inner_text())[-1] == round(max(matches, key=abs), 2)
+    page.locator("select[bind=unit]").select_option("3")
+    expect(page.locator("h3").last).to_contain_text("unit 3:")
+
+
+def test_the_wrong_language_and_the_limit(visit):
+    page = visit("real-text", language="zh", text="This is English.")
+    page.get_by_role("alert").get_by_role("button").click()
+    wait_for_keys(page, language="en")
+    assert keys_of(page)["text"] == "This is English." and not page.get_by_role("alert").count()
+    page.locator("textarea").fill("a " * 300)
+    expect(page.get_by_role("alert")).to_contain_text("limit is 256")

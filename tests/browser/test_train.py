@@ -1,0 +1,87 @@
+import psutil
+from playwright.sync_api import expect
+
+import rnnviz
+from scripts.harness import serving, settle
+from tests.browser.hands import click, download, heatmap, upload, wait_for_keys
+from tests.helpers import CASES, close, numbers
+
+
+def train(page):
+    click(page, "Train all four")
+    expect(page.locator("#launcher")).to_contain_text("Done.")
+    settle(page)
+
+
+def explore(page, row):
+    row.get_by_role("link", name="Open in Explore").click()
+    expect(page.locator("#view-network #states .hm")).to_be_visible()
+    settle(page)
+
+
+def test_train_scrub_download_and_reopen(visit, app, tmp_path):
+    page = visit("train", task="zh")
+    train(page)
+    scores = [numbers(text) for text in page.locator(".score .mark").all_inner_texts()]
+    assert all(ceiling - 5 < score <= ceiling for score, ceiling in scores) and scores[0][1] < 60
+    assert [a.get_attribute("data-tag") for a in page.locator(".column .answer.forward[data-tag]").all()][2:] == [
+        "VERB",
+        "NOUN",
+    ]
+    page.get_by_label("Go back in training").press("Home")
+    expect(page.get_by_text("After 0 steps, the two")).to_be_visible()
+    model = rnnviz.load(download(page, "Bidirectional RNN", tmp_path))
+    explore(page, page.locator("[data-network=birnn]"))
+    close(heatmap(page), rnnviz.trace(model, "我在画画").output[:, :16])
+    with serving() as other:
+        again = visit(url=page.url.replace(app.url, other.url))
+        expect(again.locator("#states .hm")).to_be_visible()
+        assert heatmap(again) == heatmap(page)
+    page.go_back()
+    wait_for_keys(page, task="zh")
+    expect(page.locator("#launcher")).to_contain_text("Done.")
+
+
+def test_stop_a_killed_worker_and_divergence(visit, app):
+    page = visit("train", task="zh", steps=1000, hidden=32)
+    click(page, "Train all four")
+    expect(page.locator("#loss .scatter").first).to_be_attached()
+    page.get_by_role("button", name="Stop").click()
+    expect(page.locator("#launcher")).to_contain_text("Stopped early")
+    page.get_by_role("button", name="Train all four").click()
+    expect(page.locator("#launcher")).to_contain_text("Training:")
+    for worker in psutil.Process(app.process.pid).children():
+        worker.kill()
+    expect(page.get_by_role("alert")).to_contain_text("ended unexpectedly")
+    page = visit("train", task="zh", rate=100)
+    train(page)
+    expect(page.get_by_role("alert").first).to_contain_text("diverged")
+
+
+def test_remembering(visit):
+    page = visit("train", task="recall", delay=4, steps=60)
+    train(page)
+    expect(page.locator(".point")).to_contain_text("Never remembered: Window")
+    explore(page, page.get_by_role("row", name="GRU"))
+    expect(page.locator(".tagged").last).to_have_text("B")
+
+
+def test_own_data_stays_with_its_visitor(visit, tmp_path):
+    page = visit("train", task="own", steps=20)
+    upload(page, "data", "gbk.csv", (CASES / "labelled" / "table-gbk.csv").read_bytes())
+    expect(page.get_by_role("alert")).to_contain_text("isn't UTF-8")
+    page.get_by_label("Encoding").select_option("gb18030")
+    expect(page.locator("summary")).to_contain_text("9 sentences, 29 tokens, 9 tags")
+    page.get_by_label("Paste them here").fill("a/X b")
+    expect(page.get_by_role("alert")).to_contain_text(
+        "Line 1: “b” has no tag. The data that was read before is still in use."
+    )
+    upload(page, "data", "big.txt", b"a/X\n" * 3_000_000)
+    expect(page.get_by_role("alert").first).to_contain_text("10 MB")
+    page.get_by_label("Encoding").select_option("utf-8")
+    upload(page, "data", "template.csv", download(page, "template", tmp_path).read_bytes())
+    expect(page.locator("summary")).to_contain_text("template.csv")
+    train(page)
+    explore(page, page.locator("[data-network=rnn]"))
+    expect(visit(url=page.url).get_by_role("alert")).to_contain_text("someone's own data")
+    assert not visit("train", task="own").locator("summary").count()

@@ -1,0 +1,80 @@
+import math
+
+import pytest
+import torch
+from hypothesis import given
+
+import rnnviz
+from rnnviz.analysis.arithmetic import terms
+from rnnviz.core.cells import BLOCKS
+from rnnviz.core.trace import Place
+from tests.helpers import close, modules_and_inputs, scene
+
+
+@given(modules_and_inputs())
+def test_the_loop_equals_pytorch(case):
+    module, x = case
+    trace, (output, final) = rnnviz.trace(module, x), module(x)
+    close(trace.output, output)
+    finals = dict(zip("hc", final, strict=True)) if isinstance(final, tuple) else {"h": final}
+    for name, expected in finals.items():  # the backward direction ends at the first token
+        last = [passes[d, 0 if d else -1] for passes in trace[name] for d in range(len(passes))]
+        close(torch.stack(last), expected)
+
+
+@given(modules_and_inputs())
+def test_gates_and_terms_rebuild_the_states(case):
+    trace = rnnviz.trace(*case)
+    cell, activation = trace.network.cell, getattr(torch, trace.network.activation)
+    for at in map(Place._make, torch.ones(trace["h"].shape[:3]).nonzero().tolist()):
+        now = {name: trace[name][at] for name in trace.names}
+        for block in BLOCKS[cell]:
+            close((torch.sigmoid if block in "rzifo" else activation)(terms(trace, at, block).total), now[block])
+        if cell == "gru":
+            close((1 - now["z"]) * now["n"] + now["z"] * trace.before("h", at), now["h"])
+        if cell == "lstm":
+            close(now["f"] * trace.before("c", at) + now["i"] * now["g"], now["c"])
+            close(now["o"] * now["c"].tanh(), now["h"])
+
+
+@given(modules_and_inputs())
+def test_the_baseline_is_the_module_on_each_token_alone(case):
+    module, x = case
+    x = torch.cat([x, x[:1]])
+    output = rnnviz.trace(module, x).baseline().output
+    close(output, torch.cat([module(token[None])[0] for token in x]))
+    assert output[0].equal(output[-1])
+
+
+def test_the_worked_example_from_its_equation():
+    found = scene()
+    weights = {name: tensor.tolist() for name, tensor in found.run.model.rnn.state_dict().items()}
+    state = [0.0] * 5
+    for step, token in enumerate([0, 1, 2, 2]):
+        state = [
+            math.tanh(w_xh[token] + sum(h * w for h, w in zip(state, w_hh, strict=True)) + bias)
+            for w_xh, w_hh, bias in zip(
+                weights["weight_ih_l0"], weights["weight_hh_l0"], weights["bias_ih_l0"], strict=True
+            )
+        ]
+        close(found.trace.output[step], state)
+    assert found.spec.vocabulary == ["我", "在", "画"]
+    assert (found.spec.parameters, sum(p.numel() for p in found.run.model.parameters())) == (45, 50)
+    assert (found.trace.output[2] - found.trace.output[3]).norm() > 2  # plain to the eye
+
+
+def test_memory_zero_is_the_baseline():
+    trace = scene(memory=0, layers=3, bi=1).trace
+    assert trace.output.equal(trace.baseline().output)
+
+
+@pytest.mark.parametrize("bi", [0, 1])
+def test_an_overflow_is_found_at_pytorchs_step(bi):
+    found = scene(text="画" * 256, act="relu", memory=2, hidden=64, bi=bi)
+    module = found.run.model.rnn
+    module.weight_hh_l0.data *= 2
+    largest = module(torch.ones(256, 1, dtype=torch.float64))[0][:, :64].amax(1)
+    module.weight_hh_l0.data /= 2
+    assert found.overflow == (0, 0, int((largest > 3.4028235e38).nonzero()[0]))
+    assert found.trace.overflow() is None
+    assert 1 < len(found.trace.tokens) <= found.overflow.step

@@ -1,0 +1,73 @@
+"""What several test files need: the cases, PyTorch's own modules, and a way to read page elements."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+import torch
+from hypothesis import strategies as st
+from torch import nn
+
+from rnnviz.app.scene import Scene
+from rnnviz.app.settings import Settings
+from rnnviz.app.sources import shipped_source
+from rnnviz.figures.markup import flatten
+from rnnviz.words import Words
+
+ROOT = Path(__file__).parents[1]
+CASES = ROOT / "tests" / "cases"
+SENTENCES = json.loads((CASES / "sentences.json").read_text("utf-8"))
+UD = ROOT.parent / "shared" / "ud"
+needs_treebanks = pytest.mark.skipif(not UD.is_dir(), reason="the UD treebanks are not in ../shared/ud")
+
+KINDS = {
+    "tanh": nn.RNN,
+    "relu": lambda *sizes, **options: nn.RNN(*sizes, nonlinearity="relu", **options),
+    "gru": nn.GRU,
+    "lstm": nn.LSTM,
+}
+
+
+@st.composite
+def modules_and_inputs(draw, largest=7):
+    torch.manual_seed(draw(st.integers(0, 10**6)))
+    features, hidden, steps = (draw(st.integers(1, largest)) for _ in range(3))
+    options = {"bidirectional": draw(st.booleans()), "bias": draw(st.booleans())}
+    module = KINDS[draw(st.sampled_from(list(KINDS)))](features, hidden, draw(st.integers(1, 3)), **options)
+    return module.double(), torch.randn(steps, features, dtype=torch.float64)
+
+
+def close(found, expected, tolerance=1e-12):
+    found, expected = (torch.as_tensor(values, dtype=torch.float64).detach() for values in (found, expected))
+    torch.testing.assert_close(found, expected, atol=tolerance, rtol=tolerance)
+
+
+def scene(lang="en", **keys):
+    settings = Settings().but(**keys)
+    return Scene.of(settings, Words(lang), shipped_source(settings.model) if settings.model else None)
+
+
+def pytorch_output(**keys):
+    """What PyTorch's own module gives for a link's random network."""
+    found = scene(**keys)
+    return found.run.model.rnn(found.trace.inputs)[0].detach()
+
+
+def text_of(content):
+    return "".join(part if isinstance(part, str) else text_of(part.children) for part in flatten(content))
+
+
+def elements(content, tag):
+    for part in flatten(content):
+        if not isinstance(part, str):
+            yield from [part] * (part.tag == tag)
+            yield from elements(part.children, tag)
+
+
+def numbers(text):
+    return [float(found) for found in re.findall(r"-?\d+\.?\d*(?:e[+-]?\d+)?", text.replace("−", "-"))]
+
+
+def refusal(key):
+    return pytest.raises(Exception, check=lambda error: getattr(error, "key", None) == key)
