@@ -19,12 +19,12 @@ COLOURS = {
     "backward": ("#96610a", "#ebb54a"),
     "gru": ("#b8327f", "#f58cc4"),
     "lstm": ("#0a7090", "#5cc8e8"),
-    "negative": ("#4f93d6", "#2f74bd"),
+    "negative": ("#4f93d6", "#2a6aaf"),
     "zero": ("#f3f3f1", "#262a34"),
-    "positive": ("#e8764e", "#bd512b"),
-    "faint": ("#eaf0c0", "#3d3d22"),
+    "positive": ("#e8764e", "#ad4924"),
+    "faint": ("#eaf0c0", "#31321f"),
     "middle": ("#9ad0ac", "#25634d"),
-    "strong": ("#3d9fae", "#1a8496"),
+    "strong": ("#3d9fae", "#167080"),
 }
 LIGHT = {role: pair[0] for role, pair in COLOURS.items()}
 SIGNED: list[tuple[float, str]] = [(0, LIGHT["negative"]), (0.5, LIGHT["zero"]), (1, LIGHT["positive"])]

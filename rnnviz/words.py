@@ -18,7 +18,7 @@ def templates(lang: str) -> dict[str, str]:
 
 @dataclass(frozen=True)
 class Words:
-    """One language. `t("point.distance", value=2)` is that string, filled in."""
+    """One language. `t("diagram.layer", n=2)` is that string, filled in."""
 
     lang: str = "en"
 

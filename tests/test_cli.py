@@ -39,7 +39,8 @@ def test_train_then_score(tmp_path, flags):
 
 def test_starting_from_vectors(tmp_path):
     (tmp_path / "v").write_text("3 2\n画 1 0\n新 1 0.1\nx -1 0\n", "utf-8")
-    run("train", DATA / "slash.txt", "--out", tmp_path / "m", "--vectors", tmp_path / "v", "--steps", 1, "--rate", 1e-9)
+    flags = ["--vectors", tmp_path / "v", "--embedding", 2, "--steps", 1, "--rate", 1e-9]
+    run("train", DATA / "slash.txt", "--out", tmp_path / "m", *flags)
     picture, new, other = rnnviz.trace(rnnviz.load(tmp_path / "m"), ["画", "新", "x"]).inputs
     assert (picture - new).norm() < (picture - other).norm() / 2 and new.any()
     (tmp_path / "v").write_text("a 1 0\nb 1\n")
@@ -64,6 +65,13 @@ def test_tag_reads_a_sentence_a_line(tmp_path):
     first, second = conllu.parse(run("tag", "zh-bilstm", tmp_path / "in").stdout)
     assert [word["form"] for word in first] == ["他", "在", "北京", "工作", "。"] and first[2]["upos"] == "PROPN"
     assert [word["form"] for word in second] == ["#", "1", "😀"]
+
+
+def test_tag_says_what_it_could_not_know(tmp_path):
+    (tmp_path / "in").write_text("發展很快😀", "utf-8")
+    result = run("tag", "zh-bilstm", tmp_path / "in")
+    assert conllu.parse(result.stdout)[0][-1]["form"] == "😀" and result.stderr.count("\n") == 1
+    assert "😀" in result.stderr and "other language" in run("tag", "en-bilstm", tmp_path / "in").stderr
 
 
 def test_failures_leave_the_output_alone(tmp_path):

@@ -31,9 +31,14 @@ def _parts(tag: str) -> tuple[str, str]:
     return (edge, rest) if edge in list(EDGES) and f"tag.{rest}" in templates("en") else ("", tag)
 
 
+def word_tag(tag: str) -> str:
+    return _parts(tag)[1]
+
+
 def short_name(t: Words, tag: str) -> str:
+    """With a bracket where the character's word begins or ends."""
     edge, rest = _parts(tag)
-    return f"{edge}-{tag_name(t, rest)}" if edge else tag_name(t, tag)
+    return "[" * (edge in ("B", "S")) + tag_name(t, rest) + "]" * (edge in ("E", "S"))
 
 
 def spelled(t: Words, tag: str) -> str:
@@ -41,7 +46,7 @@ def spelled(t: Words, tag: str) -> str:
     return t(f"edge.{edge}", tag=tag_name(t, rest)) if edge else tag_name(t, tag)
 
 
-def scoreboard(t: Words, title: str, scores: Sequence[Score]) -> Element:
+def scoreboard(t: Words, title: str, scores: Sequence[Score], decimals: int = 1) -> Element:
     """A bar for each network. Past its ceiling the track is hatched."""
 
     def line(score: Score) -> Element:
@@ -58,7 +63,7 @@ def scoreboard(t: Words, title: str, scores: Sequence[Score]) -> Element:
                 note(score.detail) if score.detail else None,
             ),
             el("div.track", bar, beyond),
-            el("div.mark", el("strong", "–" if score.value is None else percent(score.value, 1)), limit),
+            el("div.mark", el("strong", "–" if score.value is None else percent(score.value, decimals)), limit),
             data_network=score.network,
         )
 
@@ -109,19 +114,21 @@ def tag_table(
             data_tag=tag,
         )
 
+    given = [{tags[step][0] for tags in answers.values()} for step in range(len(tokens))]
+    signs = ["≠" if len(set(map(word_tag, tags))) > 1 else "≈" * (len(tags) > 1) for tags in given]
+
     def column(step: int) -> Element:
-        found = {network: tags[step] for network, tags in answers.items()}
-        differ = len({tag for tag, _ in found.values()}) > 1
-        marks = [el("b", " ≠") if differ else None, el("b", " (?)") if unknown and unknown[step] else None]
+        found, sign = {network: tags[step] for network, tags in answers.items()}, signs[step]
+        marks = [el("b", f" {sign}") if sign else None, el("b", " (?)") if unknown and unknown[step] else None]
         body = [el("span.head", token(tokens[step]), marks), (answer(step, n, *pair) for n, pair in found.items())]
-        look = "column.differs" if differ else "column"
+        look = "column.differs" if sign == "≠" else "column"
         return button(body, {"step": step + 1}, look, choice="") if selectable else el(f"div.{look}", body)
 
     titles = (el(f"span.answer.coloured.{role(network)}", title) for network, title in traces)
     names = el(
         "div.margin", [el("div.column.names", el("span.head"), titles)] * min(len(tokens), 130), aria_hidden=True
     )
-    keys = [t("tags.differ") if len(traces) > 1 else None, t("tags.unknown") if any(unknown) else None]
+    keys = [t("tags.differ") * (len(traces) > 1), t("tags.edges") * ("≈" in signs), t("tags.unknown") * any(unknown)]
     return el(
         "div.stack",
         el("div.aligned", names, el("div.columns", map(column, range(len(tokens))))),

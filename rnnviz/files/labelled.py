@@ -76,7 +76,7 @@ def _words(lines: list[str]) -> Iterator[Word]:
             if "sentence" not in columns and len(header.cells) > 2 and all(map(str.strip, lines[number:-1])):
                 raise refuse("no_sentence_column", header)
             return _table(rows(delimiter, number), columns, header)
-    if sum(bool(_SLASHED.fullmatch(line.split()[-1])) for _, line in sample) * 2 >= len(sample):
+    if sum(any(map(_SLASHED.fullmatch, line.split())) for _, line in sample) * 2 >= len(sample):
         return _slashed(rows(None))
     body = sample[len(sample) // 8 :]  # a title of two words must not make the space the separator
     pairs = {d: [row for item in body if len((row := cut(*item, d)).cells) == 2] for d in [*DELIMITERS, None]}

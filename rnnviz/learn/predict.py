@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 import numpy as np
+import regex
 import torch
 from torch import Tensor
 
@@ -13,6 +14,7 @@ from rnnviz.text.sentence import Sentence, by_word
 from rnnviz.text.split import split
 
 BATCH_TOKENS = 4096
+_EMOJI = regex.compile(r"(?=[\p{Extended_Pictographic}\p{Regional_Indicator}])\X")
 
 
 def scored(model: Model, sentences: Sequence[Sequence[str]]) -> Iterator[tuple[list[int], Tensor, Tensor]]:
@@ -67,6 +69,8 @@ def tag_words(model: Model, sentences: Sequence[Sequence[str]], *, given: bool) 
     """Words and their tags. A model that reads characters also cuts each piece into words, unless `given`."""
     if model.spec.reading != "chinese":
         return [Sentence(tuple(s), tags) for s, tags in zip(sentences, choose(model, sentences), strict=True)]
+    if not given:  # the treebank has no emoji to learn from, and none is part of a word
+        sentences = [_EMOJI.sub(r" \g<0> ", " ".join(sentence)).split() for sentence in sentences]
     pieces = [[split(piece, "chars") for piece in sentence] for sentence in sentences]
     characters = [tuple(c for piece in sentence for c in piece) for sentence in pieces]
     begins = torch.tensor([tag[0] in "BS" for tag in model.spec.tags])

@@ -29,6 +29,12 @@ def features(token: str, reading: Reading) -> tuple[str, ...]:
     return form, f"\tshape {_shape(token)}", *prefixes, *suffixes
 
 
+def wrong_script(text: str, reading: Reading) -> bool:
+    """Whether a Chinese model is given mostly Latin words, or an English one mostly Chinese characters."""
+    han, latin = (len(regex.findall(pattern, text)) for pattern in (r"\p{Han}", r"\p{Latin}+"))
+    return (reading == "chinese" and latin > han) or (reading == "english" and han > latin)
+
+
 def _shape(token: str) -> str:
     """ "McCoy-2" is "XxXx-9"."""
     for letters, mark in _CLASSES:

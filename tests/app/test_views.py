@@ -84,10 +84,15 @@ def test_large_influence_maps_name_their_method_or_refuse():
     one_row = views.show(scene(view="influence", text=LONG, hidden=16, step=9, init="scaled"))
     known = ~np.isnan(charts(one_row)["influence-birnn"]["data"][0]["customdata"]).any(1)
     assert "only the chosen row" in text_of(one_row) and np.flatnonzero(known).tolist() == [8]
+    largest = {"text": LONG, "hidden": 64, "layers": 6, "bi": 1, "cell": "lstm", "overlay": 1}
     for view in ("influence", "fading"):
-        assert "lower the layers" in text_of(
-            views.show(scene(view=view, text=LONG, hidden=64, layers=6, bi=1, cell="lstm"))
-        )
+        assert "lower the layers" in text_of(views.show(scene(view=view, **largest)))
+
+
+@pytest.mark.parametrize("view", ["influence", "fading"])
+def test_the_largest_shipped_model_has_its_memory_views_at_the_longest_text(view):
+    told = text_of(views.show(scene(view=view, model="zh-bilstm", text="我在看画" * 64)))
+    assert "Hutchinson" in told and "too long" not in told
 
 
 def test_a_plain_rnn_has_no_gates_tab():

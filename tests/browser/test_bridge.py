@@ -58,7 +58,7 @@ def test_a_time_series_model_opens_in_every_view_and_outlives_bad_files(visit):
         close(drawn(page), net["b"](x)[0])
     for view in Settings.options("view"):
         page.locator(".rv").evaluate("(root, view) => root.board.set({ view })", view)
-        expect(page.locator(f"#view-{view} .point")).to_be_visible()
+        expect(page.locator(f"#view-{view} p.point")).to_be_visible()
     expect(visit(url=page.url).get_by_text("ask its sender for the file")).to_be_visible()
 
 

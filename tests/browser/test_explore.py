@@ -13,9 +13,9 @@ from tests.helpers import SENTENCES, close, numbers, pytorch_output
 
 def test_the_landing_page_makes_its_point_without_scrolling(visit):
     page, output = visit(), pytorch_output()
-    for part in ("input[bind=text]", ".point", ".stage", "#states"):
+    for part in ("input[bind=text]", "p.point", ".stage", "#states"):
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
-    close(numbers(page.locator(".point").inner_text()), [3, 4, 0, (output[2] - output[3]).norm()], 5e-4)
+    close(numbers(page.locator("p.point").inner_text()), [3, 4, 0, (output[2] - output[3]).norm()], 5e-4)
 
 
 def test_the_numbers_on_the_page_are_pytorchs(visit, tmp_path):
@@ -51,7 +51,7 @@ def test_awkward_sentences_show_as_typed(visit):
         page.wait_for_url("**v=1*")
         assert keys_of(page).get("text", "我在画画") == case["text"]
         assert page.locator(".word").all_text_contents() == tokens
-        ticks = [tick.replace("\u200b", "") for tick in page.locator("#states .xtick").all_text_contents()]
+        ticks = [tick.replace("\u200b", "") for tick in page.locator("#states .xtick text").all_text_contents()]
         assert ticks == [f"{token}{step}" for step, token in enumerate(tokens, 1)]
         page.locator("#states .nsewdrag").hover(position={"x": 5, "y": 5})
         expect(page.locator("#states .hovertext")).to_contain_text(tokens[0])
@@ -106,7 +106,7 @@ def test_memory_redraws_while_it_is_dragged(visit):
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     page.mouse.down()
     page.mouse.move(box["x"] - 5, box["y"] + box["height"] / 2, steps=10)
-    expect(page.locator(".point")).to_contain_text("so does this network (distance 0)")
+    expect(page.locator("p.point")).to_contain_text("so does this network (distance 0)")
     assert page.evaluate("history.length") == before
 
 
@@ -116,7 +116,8 @@ def test_a_link_survives_a_new_browser_a_new_server_and_a_change_of_language(vis
     page.get_by_role("slider", name="Layers").press("ArrowRight")
     wait_for_keys(page, layers="2", text="a&b 画 画")
     page.get_by_label("W_hh 1, 1", exact=True).click()
-    page.keyboard.type("1\t2\t-3\t")
+    for key in ["1", "Tab", "2", "Tab", "-", "3", "Tab"]:
+        page.keyboard.press(key)
     wait_for_keys(page, edits="hh2f_1_h1_1 hh2f_1_h2_2 hh2f_1_h3_-3")
     click(page, "Network")
     page.locator(".word").nth(1).click()
@@ -146,7 +147,7 @@ def test_replacing_a_token(visit):
     page = visit(view="change", step=2)
     page.get_by_label("Replace token 2 with").fill("想")
     page.keyboard.press("Enter")
-    expect(page.locator(".point")).to_contain_text("在→想 reaches 3 of 4")
+    expect(page.locator("p.point")).to_contain_text("在→想 reaches 3 of 4")
 
 
 @pytest.mark.parametrize(("dark", "locale", "size"), [(False, "en", (1440, 900)), (True, "zh", (390, 844))])

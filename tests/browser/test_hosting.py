@@ -57,7 +57,7 @@ def test_a_visitor_outlives_their_replica(visit, proxied):
     edits = " ".join(f"hh1f_{n}_h1_0.1234567" for n in range(1, 370))[: MAX_EDITS_LENGTH - 20].rpartition(" ")[0]
     longest = Settings(text=text, other=text, split="spaces", edits=edits, view="change", seed=2**32 - 1)
     assert len(text) == MAX_CHARACTERS and len(quote_plus(edits)) > MAX_EDITS_LENGTH - 50
-    expect(visit(url=f"{url}?{longest.query()}").locator(".point")).to_contain_text("same tokens")
+    expect(visit(url=f"{url}?{longest.query()}").locator("p.point")).to_contain_text("same tokens")
 
 
 def test_a_classrooms_link_and_code_name_the_network_address(visit):

@@ -32,6 +32,17 @@ def test_a_marked_span_finds_the_unit_that_follows_it(visit):
     assert numbers(page.locator("h3").last.inner_text())[-1] == round(max(matches, key=abs), 2)
     page.locator("select[bind=unit]").select_option("3")
     expect(page.locator("h3").last).to_contain_text("unit 3:")
+    chips.nth(1).click()
+    wait_for_keys(page, start="2", unit="3")
+
+
+def test_the_answer_to_a_click_is_in_sight_on_a_phone(visit):
+    page = visit("real-text", language="en", text="We book a room. " * 12, size=(390, 844))
+    page.locator("button.column").nth(21).click()
+    expect(page.locator(".pinned")).to_contain_text("“book” is tagged")
+    expect(page.locator(".pinned")).to_be_in_viewport(ratio=1)
+    click(page, "Chinese taggers")
+    wait_for_keys(page, language="zh", text="We book a room. " * 12)
 
 
 def test_the_wrong_language_and_the_limit(visit):

@@ -61,7 +61,7 @@ def test_stop_a_killed_worker_and_divergence(visit, app):
 def test_remembering(visit):
     page = visit("train", task="recall", delay=4, steps=60)
     train(page)
-    expect(page.locator(".point")).to_contain_text("Never remembered: Window")
+    expect(page.locator("p.point")).to_contain_text("Never remembered: Window")
     explore(page, page.get_by_role("row", name="GRU"))
     expect(page.locator(".tagged").last).to_have_text("B")
 

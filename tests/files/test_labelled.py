@@ -64,6 +64,7 @@ def test_other_ways_of_saving(text):
         ("1\ta\t_\tX\t_\t_\t_\t_\t_\t_\n2\tb\t_", "conllu", 2),
         ("1\ta\t_\t_\t_\t_\t_\t_\t_\t_", "no_tag", 1),
         ("My data\n\n" + "a\tX\n" * 9, "no_tag", 1),
+        ("a/X b\nc/X d", "no_tag", 1),
         ("sentence,tag\n1,X\n1,Y", "form", 1),
         ("\njust some plain text", "form", 2),
         ("a X\n" * 1001, "sentence", 1),

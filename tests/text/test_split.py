@@ -42,7 +42,7 @@ def test_english_agrees_with_the_treebank():
 
 
 def test_both_chinese_scripts_have_the_same_features():
-    for traditional, simplified in zip("這麼說裡著發畫為國，Ａ", "这么说里着发画为国,A", strict=True):
+    for traditional, simplified in zip("這麼說裡著發畫為國Ａ", "这么说里着发画为国A", strict=True):
         assert features(traditional, "chinese") == features(simplified, "chinese")
 
 

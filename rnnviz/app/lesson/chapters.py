@@ -173,8 +173,8 @@ def where_it_ends(t: Words, link: Lesson) -> Chapter:
         _scene(t, fading.LONG_TEXT[t.examples], view="fading", overlay=1, memory=memory, **keys)
         for memory in (link.memory, 0)
     )
-    found = fading.by_distance(scene)
-    reach = {cell: np.count_nonzero(values[1:]) for cell, values in fading.by_distance(none).items()}
+    found, _ = fading.by_distance(scene)
+    reach = {cell: np.count_nonzero(values[1:]) for cell, values in fading.by_distance(none)[0].items()}
     figure = [memory_slider(scene), fading.figure(scene, found), el("p", fading.verdict(scene, found["rnn"]))]
     facts = {"length": len(scene.trace.tokens), "sentence": scene.settings.text, **reach}
     return Chapter(figure, scene, dict(facts), 2 if reach["gru"] else 1, Training(task="recall"))

@@ -4,7 +4,6 @@ import json
 from functools import cache
 
 import numpy as np
-import regex
 
 from rnnviz.analysis.influence import influence
 from rnnviz.app import share
@@ -19,8 +18,9 @@ from rnnviz.app.visit import Action, Visit
 from rnnviz.errors import RnnvizError
 from rnnviz.figures.markup import Content, el, percent, say
 from rnnviz.figures.parts import button, card, grid, labelled, link, note, notice, point, refusal, row, text_box
-from rnnviz.figures.tags import Score, scoreboard, spelled, tag_table, tagged
+from rnnviz.figures.tags import Score, scoreboard, spelled, tag_table, tagged, word_tag
 from rnnviz.learn.predict import tag_words
+from rnnviz.text.features import wrong_script
 from rnnviz.text.split import chunks
 from rnnviz.words import ASSETS, Words
 
@@ -33,36 +33,36 @@ def page(visit: Visit) -> None:
     t, state = visit.t, dict(settings) | {"text": settings.sentence}
     try:
         scenes = {network: _scene(t, settings, network) for network in NETWORKS}
-        step = _chosen(settings, scenes)
-        scene = _scene(t, settings, settings.network, step + 1)
-        tracker, chosen = units.view(scene, settings)
-        body = [_tags(t, settings, scenes), _reasons(scene), tracker]
-        state |= chosen | {"step": step + 1}
+        differing = _differing(scenes)
+        step = min(settings.step or next(iter(differing), 1), len(scenes["bilstm"].trace.tokens))
+        scene = _scene(t, settings, settings.network, step)
+        (verdict, reasons), (tracker, chosen) = _reasons(scene, settings.network), units.view(scene, settings)
+        tags = el("div.stack", _tags(t, settings, scenes, len(differing)), verdict, id="tags")
+        body = [tags, reasons, tracker, _words(scenes["bilstm"]) if settings.language == "zh" else None]
+        state |= chosen | {"step": step}
     except RnnvizError as error:
         body = [refusal(t, error)]
-    languages = el(
-        "div.tabs",
-        (
-            button(
-                t(f"real.{lang}"),
-                {"language": lang, "text": None},
-                "tab",
-                aria_current=lang == settings.language or None,
-            )
-            for lang in EXAMPLES
-        ),
+    heading = row(
+        el("div", el("h1", t("real.title")), note(t("real.about"))), el("div.row.end", share.copy_link(visit))
     )
-    examples = (
-        button(t(f"real.example_{settings.language}_{n}"), {"text": text})
-        for n, text in enumerate(EXAMPLES[settings.language], 1)
+    visit.show([heading, _input(t, settings), visit.notices(), body, _scores(t, settings.language)], state)
+
+
+def _input(t: Words, settings: RealText) -> Content:
+    lang, texts = settings.language, EXAMPLES[settings.language]
+    kept = None if settings.sentence in texts else settings.sentence  # an example gives way to the other language's
+    tabs = (
+        button(t(f"real.{to}"), {"language": to, "text": kept}, "tab", aria_current=to == lang or None)
+        for to in EXAMPLES
     )
-    top = [
-        row(el("div", el("h1", t("real.title")), note(t("real.about"))), el("div.row.end", share.copy_link(visit))),
-        el("div.bar.row", languages),
-        text_box(t("real.text", tokens=MAX_TOKENS, characters=MAX_CHARACTERS), "text", "textarea", rows=2, pause=400),
+    examples = (button(t(f"real.example_{lang}_{n}"), {"text": text}, choice="") for n, text in enumerate(texts, 1))
+    label = t(f"real.text_{lang}", tokens=MAX_TOKENS, characters=f"{MAX_CHARACTERS:,}")
+    return [
+        el("div.bar.row", el("div.tabs", tabs)),
+        text_box(label, "text", "textarea", rows=2, pause=400),
         el("div.pills.examples", examples, role="group", aria_label=t("explore.examples")),
+        note(t(f"real.hint_{lang}_{texts.index(settings.sentence) + 1}")) if kept is None else None,
     ]
-    visit.show([top, visit.notices(), body, _scores(t, settings.language)], state)
 
 
 def _actions(visit: Visit) -> dict[str, Action]:
@@ -75,7 +75,7 @@ def _actions(visit: Visit) -> dict[str, Action]:
     return {
         "text": lambda _: visit.change({"step": 0, "start": 0, "end": 0, "unit": 0}),
         "network": lambda _: visit.change({"unit": 0}),
-        "follow": lambda tag: visit.change({"unit": 0} | ({"start": 0, "end": 0} if tag else {})),
+        "follow": lambda tag: visit.change({"unit": 0, "start": 0, "end": 0}) if tag else None,
         "mark": mark,
     }
 
@@ -85,47 +85,37 @@ def _scene(t: Words, settings: RealText, network: str, step: int = 0) -> Scene:
     return Scene.of(Settings(model=name, text=settings.sentence, step=step), t, shipped_source(name))
 
 
-def _chosen(settings: RealText, scenes: dict[str, Scene]) -> int:
-    """The selected token. Until one is clicked, it is the first that context gives another tag."""
-    pairs = list(zip(scenes["feedforward"].trace.tags or [], scenes["bilstm"].trace.tags or [], strict=False))
-    return (
-        min(settings.step, len(pairs)) - 1
-        if settings.step
-        else next((i for i, (a, b) in enumerate(pairs) if a != b), 0)
-    )
+def _differing(scenes: dict[str, Scene]) -> list[int]:
+    """The steps, from 1, at which the networks give different parts of speech."""
+    columns = zip(*(scene.trace.tags or [] for scene in scenes.values()), strict=True)
+    return [step for step, tags in enumerate(columns, 1) if len(set(map(word_tag, tags))) > 1]
 
 
-def _tags(t: Words, settings: RealText, scenes: dict[str, Scene]) -> Content:
-    best = scenes["bilstm"]
-    tokens, model = best.trace.tokens, best.run.model
-    differing = sum(len(set(tags)) > 1 for tags in zip(*(s.trace.tags or [] for s in scenes.values()), strict=True))
+def _tags(t: Words, settings: RealText, scenes: dict[str, Scene], differing: int) -> Content:
+    tokens, model = scenes["bilstm"].trace.tokens, scenes["bilstm"].run.model
     unknown = [not model.knows(token) for token in tokens]
-    han, latin = (len(regex.findall(pattern, settings.sentence)) for pattern in (r"\p{Han}", r"\p{Latin}+"))
     other = "en" if settings.language == "zh" else "zh"
-    wrong = latin > han if other == "en" else han > latin
     switch = button(t(f"real.{other}"), {"language": other, "text": settings.sentence})
-    words = None
-    if settings.language == "zh":
-        cut = remember(
-            (best.run.key, settings.sentence), lambda: tag_words(model, [chunks(settings.sentence)], given=False)
-        )
-        words = [
-            note(t("real.edges")),
-            el("h2", t("real.words")),
-            el("div.row", tagged(t, cut[0])),
-            note(t("real.decoded")),
-        ]
+    named = " ".join(dict.fromkeys(f"“{token}”" for token, new in zip(tokens, unknown, strict=True) if new))
     traces = {(network, t(f"network.{network}")): scene.trace for network, scene in scenes.items()}
+    wrong = wrong_script(settings.sentence, model.spec.reading)
     return [
         notice(t("real.wrong_language"), switch) if wrong else None,
-        notice(t("real.unknown", count=sum(unknown))) if any(unknown) else None,
-        point(say(t, "real.point", count=differing, total=len(tokens))),
-        el("div.stack", tag_table(t, traces, unknown, selectable=True), words, id="tags"),
+        notice(t("real.unknown", tokens=named)) if named and not wrong else None,
+        point(say(t, "real.point" if differing else "real.agree", count=differing, total=len(tokens))),
+        note(t("real.edges")) if settings.language == "zh" else None,
+        tag_table(t, traces, unknown, selectable=True),
     ]
 
 
-def _reasons(scene: Scene) -> Content:
-    """Which tokens move the selected token's best tag against its second best."""
+def _words(scene: Scene) -> Content:
+    t, text = scene.t, scene.settings.text
+    (cut,) = remember((scene.run.key, text), lambda: tag_words(scene.run.model, [chunks(text)], given=False))
+    return card(t("real.words"), row(tagged(t, cut)), note(t("real.decoded")))
+
+
+def _reasons(scene: Scene, network: str) -> tuple[Content, Content]:
+    """Which tokens move the selected token's best tag against its second best: in a sentence, and in colours."""
     t, trace, step, head = scene.t, scene.trace, scene.at.step, scene.run.model.head
     assert head is not None and trace.probabilities is not None
     first, second = trace.probabilities[step].topk(2).indices.tolist()
@@ -136,18 +126,22 @@ def _reasons(scene: Scene) -> Content:
     told = say(
         t,
         "real.reasons" if others else "real.no_reasons",
+        network=t(f"network.{network}"),
         token=trace.tokens[step],
         tag=spelled(t, scene.spec.tags[first]),
         second=spelled(t, scene.spec.tags[second]),
         own=percent(shares[step]),
-        others=t("app.comma").join(t("real.share", token=trace.tokens[i], share=percent(shares[i])) for i in others),
+        others=t("app.comma").join(
+            t("real.share", token=trace.tokens[i], n=i + 1, share=percent(shares[i])) for i in others
+        ),
     )
     networks = labelled(t("train.whose"), "network", {name: t(f"network.{name}") for name in NETWORKS})
-    return card(
+    legend = el("p.legend", el("span", t("real.shares"), "≤ 1%", el("b.ramp.size"), "100%"), t("real.none"))
+    return el("p.point.pinned", told), card(
         t("real.why"),
         row(networks, link(t("train.explore"), "", scene.settings.query())),
-        el("p", told),
         tinted(scene, shares, (-2, 0)),
+        legend,
         note(t("real.why_note")),
     )
 
@@ -164,7 +158,7 @@ def _scores(t: Words, lang: str) -> Content:
 
     def board(key: str, count: float) -> Content:
         scores = [Score(n, t(f"network.{n}"), "", measured(f"{lang}-{n}")[key] / 100) for n in NETWORKS]
-        return scoreboard(t, t(f"real.{key}", count=f"{count:,}"), scores)
+        return scoreboard(t, t(f"real.{key}", count=f"{count:,}"), scores, 2)
 
     published = {f"theirs_{key}": value for key, value in _PUBLISHED[lang].items()}
     return card(

@@ -18,7 +18,7 @@ EXAMPLES = {
         "I'd like to book a room, but I left my book at work.",
         "Time flies like an arrow; fruit flies like a banana.",
         "The old man the boats.",
-        "We didn't plan to visit the museum (it was raining), but the visit changed our plan. "
+        "We didn't plan to visit the museum (it was cold), but the visit changed our plan. "
         "Anna said that that was the best part of the trip.",
     ),
 }

@@ -11,7 +11,7 @@ from rnnviz.app.views.common import pass_name
 from rnnviz.core.trace import DIRECTIONS, array
 from rnnviz.figures.markup import Content, el, number, tint
 from rnnviz.figures.parts import button, card, labelled, menu, note, row, token
-from rnnviz.figures.tags import tag_name
+from rnnviz.figures.tags import tag_name, word_tag
 from rnnviz.palette import Scale
 
 _LISTED = 6
@@ -21,7 +21,7 @@ def view(scene: Scene, settings: RealText) -> tuple[Content, dict[str, object]]:
     """The card, and the choices that it shows."""
     t, spec, tokens = scene.t, scene.spec, scene.trace.tokens
     states = array(scene.trace["h"])  # [layers, directions, steps, hidden]
-    tags = [tag.rpartition("-")[2] for tag in scene.trace.tags or []]
+    tags = [word_tag(tag) for tag in scene.trace.tags or []]
     present = [tag for tag, _ in Counter(tags).most_common()]
     spanned = 0 < settings.start <= settings.end and not settings.follow
     follow = "" if spanned else settings.follow if settings.follow in present else present[0]
@@ -55,7 +55,7 @@ def view(scene: Scene, settings: RealText) -> tuple[Content, dict[str, object]]:
     passes = {(n, d): pass_name(scene, n, d) for n in range(spec.layers) for d in range(1 + spec.bi)}
     rows = (button(label, keys(n, d, unit), choice="") for (n, d), label in passes.items())
     units = menu(t("axis.unit"), "unit", {n: str(n) for n in range(1, spec.hidden + 1)}, keep=["layer", "dir"])
-    limit = number(scale.limit, 0)
+    limit, hint = number(scale.limit, 0), "stretch" if spanned and settings.start == settings.end else "underlined"
     body = card(
         t("real.tracks", network=t(f"network.{settings.network}")),
         labelled(
@@ -67,7 +67,7 @@ def view(scene: Scene, settings: RealText) -> tuple[Content, dict[str, object]]:
         listed if marked.any() and not marked.all() else note(t("real.no_contrast")),
         el("h3", name((layer, direction, unit))),
         el("div.chips", text, role="group", aria_label=t("real.span")),
-        el("p.legend", el("span", f"{t('axis.value')} −{limit}", el("b.ramp"), limit), t("real.underlined")),
+        el("p.legend", el("span", f"{t('axis.value')} −{limit}", el("b.ramp"), limit), t(f"real.{hint}")),
         row(el("span.note", t("real.any_unit")), el("div.segments", rows), units),
         note(t("real.tracks_note")),
     )

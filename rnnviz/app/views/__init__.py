@@ -55,8 +55,10 @@ def _tabs(scene: Scene) -> Content:
 def warnings(scene: Scene) -> Iterator[Content]:
     t, tokens = scene.t, scene.trace.tokens
     if scene.source and scene.settings.model != "upload":
-        spec = scene.spec
-        yield el("p.note", t("explore.trained", network=network_name(scene), layers=spec.layers, hidden=spec.hidden))
+        spec, edges = scene.spec, t("explore.edges") * (scene.spec.reading == "chinese")
+        yield el(
+            "p.note", t("explore.trained", network=network_name(scene), layers=spec.layers, hidden=spec.hidden), edges
+        )
     if (at := scene.overflow) is not None:
         exploded = t("error.overflow", step=at.step + 1, layer=at.layer + 1)
         yield notice(exploded, say(t, "explore.shortened", count=len(tokens)))

@@ -5,8 +5,8 @@ from rnnviz.app.scene import Scene
 from rnnviz.app.settings import Settings
 from rnnviz.app.views.common import pass_picker
 from rnnviz.app.views.compare import network_name
-from rnnviz.app.views.influence import check_work, measured
-from rnnviz.core.trace import Trace
+from rnnviz.app.views.influence import measured, row_probes
+from rnnviz.core.network import Network
 from rnnviz.errors import RnnvizError
 from rnnviz.figures import curves
 from rnnviz.figures.markup import Content, el, number, percent, say
@@ -27,16 +27,15 @@ _FEWEST_STEPS = 8  # for a trend
 _LEVEL = 1 / 20  # doublings a step, under which a curve counts as level
 
 
-def by_distance(scene: Scene) -> dict[str, Array]:
-    """For each cell shown, how much the last output depends on the token so many steps before it."""
+def by_distance(scene: Scene) -> tuple[dict[str, Array], int]:
+    """For each cell shown, how much the last output depends on the token so many steps before it. And the probes."""
     own = scene.spec.cell if scene.spec.recurrent else "window" if scene.spec.window else "feedforward"
-    traces: dict[str, Trace] = {own: scene.trace}
-    check_work(scene.trace)
+    networks: dict[str, Network] = {own: scene.trace.network}
     if scene.settings.overlay and not scene.source:
-        traces |= {cell: scene.variant(cell=cell) for cell in Settings.options("cell") if cell != own}
-        check_work(*traces.values())
-    last = len(scene.trace.tokens) - 1
-    return {name: measured(scene, f"fading {name}", trace, [last])[0, ::-1] for name, trace in traces.items()}
+        networks |= {cell: scene.variant(cell=cell).network for cell in Settings.options("cell") if cell != own}
+    last, probes = [len(scene.trace.tokens) - 1], row_probes(scene, networks)
+    found = {name: measured(scene, f"fading {name}", networks[name], last, probes)[0, ::-1] for name in networks}
+    return found, probes
 
 
 def verdict(scene: Scene, values: Array) -> Content:
@@ -84,13 +83,14 @@ def view(scene: Scene) -> Content:
     tries = el("div.field", el("span", t("fading.presets")), el("div.pills", presets))
     controls = None if scene.source else el("div.beside", tries, overlay, id="presets")
     try:
-        found = by_distance(scene)
+        found, probes = by_distance(scene)
     except RnnvizError as error:  # a preset is the quickest way out
         return [refusal(t, error), controls]
     return [
         point(verdict(scene, next(iter(found.values())))),
         controls,
         el("div.split", figure(scene, found), _causes(scene) if scene.spec.recurrent else None),
+        note(t("fading.estimated", probes=probes)) if probes else None,
         note(t("fading.untrained")) if len(found) > 1 else None,
         note(say(t, "fading.note")),
     ]

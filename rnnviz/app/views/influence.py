@@ -9,7 +9,7 @@ from rnnviz.analysis.influence import influence, random_probes, work
 from rnnviz.app.cache import remember
 from rnnviz.app.scene import Scene
 from rnnviz.app.views.compare import network_name
-from rnnviz.core.trace import Trace
+from rnnviz.core.network import Network
 from rnnviz.errors import RnnvizError
 from rnnviz.figures import charts
 from rnnviz.figures.markup import Content, number, say
@@ -20,19 +20,21 @@ from rnnviz.palette import Array
 _WHOLE_MAP = 1e9
 _ONE_ROW = 7e9
 _QUICK = 3e8  # more than this shows progress, and waits for its turn
-_MOST_PROBES = 16
+_PROBES = (16, 8, 4, 2)
 
 _turn = threading.Lock()  # bounds the memory that visitors' long computations take together
 
 
-def measured(scene: Scene, name: str, trace: Trace, rows: Sequence[int], probes: int = 0) -> Array:
-    """The influence on some outputs, exact or from so many probes. `name` tells the scene's traces apart."""
-    network, inputs = trace.network, trace.inputs
-    cost = work(network, inputs, len(rows) * (probes or trace.output.shape[1]))
+def _cost(scene: Scene, network: Network, rows: int, probes: int) -> float:
+    return work(network, scene.trace.inputs, rows * (probes or network.directions * network.hidden))
+
+
+def measured(scene: Scene, name: str, network: Network, rows: Sequence[int], probes: int = 0) -> Array:
+    """The influence on some outputs, exact or from so many probes. `name` tells the scene's networks apart."""
 
     def make() -> Array:
-        directions = random_probes(network, probes) if probes else None
-        if cost <= _QUICK:
+        inputs, directions = scene.trace.inputs, random_probes(network, probes) if probes else None
+        if _cost(scene, network, len(rows), probes) <= _QUICK:
             return influence(network, inputs, rows, directions)
         while not _turn.acquire(timeout=0.2):
             scene.progress(0)
@@ -44,40 +46,35 @@ def measured(scene: Scene, name: str, trace: Trace, rows: Sequence[int], probes:
     return remember((scene.run.key, name, tuple(rows), probes), make, lambda found: found.nbytes)
 
 
-def check_work(*traces: Trace) -> None:
-    """Refuse before starting, if one exact row of each would take too long."""
-    cost = sum(work(trace.network, trace.inputs, trace.output.shape[1]) for trace in traces)
-    if cost > _ONE_ROW:
-        raise RnnvizError("work", tokens=max(1, int(len(traces[0].tokens) * (_ONE_ROW / cost) * 0.95)))
+def row_probes(scene: Scene, networks: dict[str, Network]) -> int:
+    """The probes for one row of each network in time: 0 is exact. If even the fewest are too slow, it refuses."""
+    for probes in (0, *_PROBES):
+        if (cost := sum(_cost(scene, network, 1, probes) for network in networks.values())) <= _ONE_ROW:
+            return probes
+    tokens = max(1, int(len(scene.trace.tokens) * (_ONE_ROW / cost) * 0.95))
+    raise RnnvizError("work_fixed" if scene.source else "work", tokens=tokens)
 
 
-def _map(scene: Scene, name: str, trace: Trace) -> tuple[Array, int | None]:
+def _map(scene: Scene, name: str, network: Network, for_row: int) -> tuple[Array, int | None]:
     """The map, and its probes: None if exact, 0 if only the selected row is known."""
-    steps, chosen = range(len(trace.tokens)), scene.at.step
-
-    def fits(probes: int) -> bool:
-        return work(trace.network, trace.inputs, len(steps) * probes) <= _WHOLE_MAP
-
-    if fits(trace.output.shape[1]):
-        return measured(scene, name, trace, steps), None
-    probes = next((count for count in (_MOST_PROBES, 8, 4, 2) if fits(count)), 0)
-    values = measured(scene, name, trace, steps, probes).copy() if probes else np.full((len(steps),) * 2, np.nan)
-    values[chosen] = measured(scene, name, trace, [chosen])[0]
+    steps, chosen = range(len(scene.trace.tokens)), scene.at.step
+    if _cost(scene, network, len(steps), 0) <= _WHOLE_MAP:
+        return measured(scene, name, network, steps), None
+    probes = next((count for count in _PROBES if _cost(scene, network, len(steps), count) <= _WHOLE_MAP), 0)
+    values = measured(scene, name, network, steps, probes).copy() if probes else np.full((len(steps),) * 2, np.nan)
+    values[chosen] = measured(scene, name, network, [chosen], for_row)[0]
     return values, probes
 
 
-def _networks(scene: Scene) -> dict[str, Trace]:
+def _networks(scene: Scene) -> dict[str, Network]:
     """Feedforward, one-way and bidirectional, as far as the weights allow."""
-    trace, spec = scene.trace, scene.spec
-    found = {"feedforward": trace.baseline().in_range()}
+    own, spec = scene.trace.network, scene.spec
+    found = {"feedforward": own.alone()}
     if not spec.recurrent:
-        return found | ({"window": trace} if spec.window else {})
+        return found | ({"window": own} if spec.window else {})
     if spec.bi:
-        return found | {
-            "rnn": Trace.run(trace.network.one_way(), trace.inputs, trace.tokens).in_range(),
-            "birnn": trace,
-        }
-    return found | {"rnn": trace} | ({} if scene.source else {"birnn": scene.variant(bi=1)})
+        return found | {"rnn": own.one_way(), "birnn": own}
+    return found | {"rnn": own} | ({} if scene.source else {"birnn": scene.variant(bi=1).network})
 
 
 def tinted(scene: Scene, values: Array, span: tuple[int, int]) -> Content:
@@ -94,11 +91,10 @@ def tinted(scene: Scene, values: Array, span: tuple[int, int]) -> Content:
 
 def view(scene: Scene) -> Content:
     t, tokens, step = scene.t, scene.trace.tokens, scene.at.step
-    check_work(scene.trace)  # before the other networks are run
     networks = _networks(scene)
-    check_work(*networks.values())
-    maps = {name: _map(scene, name, trace) for name, trace in networks.items()}
-    own = maps[next((name for name, trace in networks.items() if trace is scene.trace), "feedforward")][0][step]
+    for_row = row_probes(scene, networks)
+    maps = {name: _map(scene, name, network, for_row) for name, network in networks.items()}
+    own = maps[next((name for name in networks if networks[name] is scene.trace.network), "feedforward")][0][step]
     span = charts.decades(*(values for values, _ in maps.values()))
     shown, methods = [], []
     for name, (values, probes) in maps.items():
@@ -108,6 +104,8 @@ def view(scene: Scene) -> Content:
             methods.append(
                 note(t("influence.estimated" if probes else "influence.one_row", network=title, probes=probes))
             )
+    if methods:
+        methods.append(note(t("influence.row_estimated" if for_row else "influence.row_exact", probes=for_row)))
     strongest = int(own.argmax())
     told = say(
         t,

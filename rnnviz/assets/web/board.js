@@ -65,7 +65,10 @@ export class Board {
     const same = ([key, value]) => String(this.state[key]) === String(value);
     for (const node of this.root.querySelectorAll("[choice]")) {
       const pressed = String(Object.entries(node.given.set).every(same));
-      if (node.getAttribute("aria-pressed") !== pressed) node.setAttribute("aria-pressed", pressed);
+      if (node.getAttribute("aria-pressed") === pressed) continue;
+      node.setAttribute("aria-pressed", pressed);
+      const strip = pressed === "true" && node.matches(".chips > :nth-child(n + 9)") && node.parentNode;
+      if (strip && Math.abs(node.offsetTop - strip.scrollTop - 60) > 65) strip.scrollTop = node.offsetTop - 60;
     }
     for (const node of this.root.querySelectorAll("[bind]")) {
       const value = String(this.state[node.given.bind] ?? "");
