@@ -34,7 +34,7 @@ screenshot: .venv/installed-dev
 	touch $@
 
 # The shipped taggers. UD is a folder with the treebanks' CoNLL-U files; see docs/models.md.
-TAGGERS := $(foreach lang,zh,en,$(foreach network,feedforward rnn birnn bilstm,$(lang)-$(network)))
+TAGGERS := $(foreach lang,zh en,$(foreach network,feedforward rnn birnn bilstm,$(lang)-$(network)))
 treebank.zh := zh_gsdsimp
 treebank.en := en_ewt
 flags.zh := --reading chinese --layers 2 --hidden 128
