@@ -58,8 +58,9 @@ def tracing() -> None:
 
     ours, plain = fastest(40, partial(rnnviz.trace, module, x[:128]), loop)
     report("A full LSTM trace / a loop over nn.LSTMCell", ours, plain, "ms", 1)
-    long, short = fastest(5, partial(rnnviz.trace, module, x), partial(rnnviz.trace, module, x[:1000]))
-    report("Trace time, 10,000 steps / 1,000", long, short, "ms", 12)
+    # Ten short runs are timed together, or the best of them would catch a quiet moment that the long one can't.
+    long, ten = fastest(5, partial(rnnviz.trace, module, x), lambda: [rnnviz.trace(module, p) for p in x.chunk(10)])
+    report("Trace time, 10,000 steps / 1,000", long, ten / 10, "ms", 12)
     large, small = (int(subprocess.check_output([sys.executable, "-c", _MEMORY, n])) / 1e6 for n in ("10000", "1000"))
     report("Trace memory, 10,000 steps / 1,000", large, small, "MB", 12)
 

@@ -14,8 +14,8 @@ from benchmarks.report import report
 from benchmarks.visitor import visiting
 from scripts.harness import Server, serving, streamlit
 
-SECONDS, PACE = 24, 2.0
-CROWDS = (100, 150, 200, 300, 400, 600, 800, 1200)
+SECONDS, PACE = 60, 2.0
+CROWDS = (40, 60, 80, 100, 125, 150, 200, 300, 400, 600)
 
 _numbers = itertools.count()
 Extra = Callable[[int, float], Awaitable[None]]
@@ -46,7 +46,8 @@ async def trainer(port: int, until: float) -> None:
         await visitor.run()
         while time.monotonic() < until:
             await visitor.patch(seed=next(_numbers), start=1)
-            while visitor.shown["poll"] and time.monotonic() < until:
+            while (pause := visitor.shown["poll"]) and time.monotonic() < until:
+                await asyncio.sleep(pause / 1000)
                 await visitor.patch()
 
 
@@ -107,7 +108,7 @@ async def capacity(name: str, script: str) -> None:
         await student(app.port, 0, 0)
         found = []
         for count in CROWDS:
-            found.append(f"{count}: {(slow := await p95([app], count, seconds=15)):.0f} ms")
+            found.append(f"{count}: {(slow := await p95([app], count, seconds=20)):.0f} ms")
             if slow > 1000:
                 break
         print(f"p95 by visitors, {name}: {', '.join(found)}")

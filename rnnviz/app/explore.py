@@ -1,6 +1,7 @@
 """The Explore page: a sentence, the network's controls, and one view of the trace."""
 
 import secrets
+from functools import cache
 
 import streamlit as st
 
@@ -31,7 +32,7 @@ def page(visit: Visit) -> None:
             _sidebar(Controls(visit), settings)
     with st.container(key="uploads"):
         form = opened.form(visit) if settings.model == sources.UPLOAD else None
-    bar = st.container(key="progress").empty()
+    bar = cache(st.container(key="progress").empty)  # made only if it is needed: each element is a message
     scene, waiting = None, False
     body: Content = None
     try:
@@ -40,7 +41,7 @@ def page(visit: Visit) -> None:
             body, waiting = [note(t("train.again")), row(source.status(t))], True
         elif source or not settings.model:
             scene = Scene.of(
-                settings, t, source, memo=visit.memo, progress=lambda done: bar.progress(done, t("app.working"))
+                settings, t, source, memo=visit.memo, progress=lambda done: bar().progress(done, t("app.working"))
             )
             body = views.show(scene, tabs=framed)
     except RnnvizError as error:
@@ -53,7 +54,6 @@ def page(visit: Visit) -> None:
         top = [el("a.note", t("share.open"), href=f"./?{settings.query()}", target="_blank"), visit.notices(), form]
     state = (scene.state() if scene else dict(settings)) | opened.state(visit)
     visit.show([top, body], state, poll=waiting)
-    bar.empty()
 
 
 def _settings(visit: Visit) -> Settings:

@@ -46,7 +46,7 @@ def page(scene: Scene) -> bytes:
         el("div.split", diagram(t, scene.trace), maps),
         sums,
     ]
-    data = {"body": list(flatten(body)), "state": scene.state(), "lang": t.lang, "colours": COLOURS}
+    data = {"body": flatten(body), "state": scene.state(), "lang": t.lang, "colours": COLOURS}
     imports = {name: _module(name) for name in FILES if name.endswith(".js") and name != "plotly.min.js"}
     return (
         Template(FILES["offline.html"].read_text("utf-8"))

@@ -15,6 +15,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from rnnviz.app.turns import give_way
 from rnnviz.errors import RnnvizError
 
 MAX_QUEUE = 100
@@ -36,6 +37,7 @@ class Job:
     def watch(self, seconds: float) -> None:
         """Keep the job alive, and give it a moment to end."""
         self.seen = time.monotonic()
+        give_way()
         self.ended.wait(seconds)
 
     def end(self, state: Literal["done", "stopped", "lost"] = "stopped") -> None:
@@ -76,6 +78,10 @@ class Pool:
         with self.changed:
             waiting = [other for other in self.queue if other.active]
             return max(0, self.busy + waiting.index(job) + 1 - self.workers) if job in waiting else 0
+
+    def pause(self) -> int:
+        """Milliseconds between a page's looks at its job. The more pages are looking, the less often each does."""
+        return min(20 + 500 * max(0, self.busy + len(self.queue) - 1), 3000)
 
     def _serve(self) -> None:
         # -P keeps the folder that the server was started in off the path; the package's own goes on it.

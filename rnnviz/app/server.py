@@ -20,6 +20,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 from streamlit import config
 
+from rnnviz.app.turns import turn
 from rnnviz.app.web import FILES
 from rnnviz.palette import COLOURS
 from rnnviz.words import ASSETS
@@ -28,7 +29,9 @@ _packing = threading.Lock()
 
 
 def page() -> None:
-    importlib.import_module("rnnviz.app.shell").run()
+    shell = importlib.import_module("rnnviz.app.shell")
+    with turn():
+        shell.run()
 
 
 def options() -> dict[str, Any]:

@@ -33,8 +33,7 @@ def run() -> None:
     visit: Visit = st.session_state["visit"]
     asked = None if visit.left else st.query_params.get("lang")  # on arrival, no page has read the link yet
     t = Words(asked) if asked in LANGUAGES else visit.t
-    st.set_page_config(page_icon=_ICON, layout="wide", initial_sidebar_state="auto")
-    st.html(_style(t, st.context.is_embedded))
+    st.html(_style(t, bool(st.context.is_embedded)))
     pages = {
         path: st.Page(
             partial(show, visit), title=t(f"page.{path or 'explore'}"), url_path=path or "explore", default=not path
@@ -42,7 +41,7 @@ def run() -> None:
         for path, show in PAGES.items()
     }
     current = st.navigation(list(pages.values()), position="hidden" if st.context.is_embedded else "top")
-    st.set_page_config(page_title=f"{current.title} · rnnviz")
+    st.set_page_config(f"{current.title} · rnnviz", _ICON, layout="wide", initial_sidebar_state="auto")
     if visit.destination is not None:
         target, visit.destination = urlsplit(visit.destination), None
         visit.leave()

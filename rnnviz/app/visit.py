@@ -10,7 +10,7 @@ from uuid import uuid4
 import streamlit as st
 
 from rnnviz.app.links import VERSION, Link
-from rnnviz.app.pool import Job
+from rnnviz.app.pool import POOL, Job
 from rnnviz.app.server import folder
 from rnnviz.app.web import FILES
 from rnnviz.errors import RnnvizError
@@ -97,18 +97,18 @@ class Visit:
     def show(
         self, body: Content, state: Mapping[str, object] | None = None, *, poll: bool = False, scene: str = ""
     ) -> None:
-        """Draw the page. With `poll` the browser asks again at once; a new `scene` scrolls to the top."""
+        """Draw the page. With `poll` the browser asks again soon; a new `scene` scrolls to the top."""
         t = self.t
         switch = None if st.context.is_embedded else choice(t("app.language"), "lang", LANGUAGES, "segments.language")
         page = {
-            "body": list(flatten([switch, body])),
+            "body": flatten([switch, body]),
             "state": dict(state or self.link) | {"lang": t.lang},
             "lang": t.lang,
             "colours": COLOURS,
             "folder": folder(),
             "confirmed": self.confirmed,
             "file": self.file,
-            "poll": poll or not self.shown,
+            "poll": POOL.pause() if poll else int(not self.shown),  # in milliseconds
             "scene": scene,
         }
         # As bytes, which Streamlit passes on without encoding and hashing them twice more.

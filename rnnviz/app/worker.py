@@ -13,6 +13,8 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, whose end closes our input
     if sys.platform != "win32":
         os.nice(15)
+    if sys.platform == "linux":  # a page that wakes then takes the core at once, not after our time slice
+        os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
     out, sys.stdout = sys.stdout.buffer, sys.stderr
     from rnnviz.learn import recall
     from rnnviz.learn.race import Recipe

@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import product
 from typing import Any, Self
 
+import numpy as np
 import torch
 from pydantic import BaseModel, Field, model_validator
 from torch import Tensor, nn
@@ -111,7 +112,7 @@ class Model(nn.Module):
         distinct = {token: i for i, token in enumerate(dict.fromkeys(tokens))}
         unknown, reading = self.spec.unknown, self.spec.reading
         rows = [[self.index.get(entry, unknown) for entry in features(token, reading)] for token in distinct]
-        return torch.tensor(rows)[[distinct[token] for token in tokens]]
+        return torch.from_numpy(np.array(rows, np.int64)[[distinct[token] for token in tokens]])
 
     def knows(self, token: str) -> bool:
         return features(token, self.spec.reading)[0] in self.index

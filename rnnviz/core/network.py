@@ -101,17 +101,17 @@ class Network:
         results = []
         for w_xh, w_hh, b_xh, b_hh in self.layers:
             state = {"h": zero, "c": zero}  # H_0 = 0
-            states = []
+            kept = []
             # Both directions run at once, the backward one on the reversed sentence.
             for x_t in _turn_backward(x.unsqueeze(1).expand(-1, self.directions, -1, -1)):
                 # The clone aligns every step's input alike in memory, so equal inputs give equal bits.
                 from_input = torch.baddbmm(b_xh, x_t.clone(), w_xh)  # X_t W_xh + b_xh
                 from_memory = torch.baddbmm(b_hh, state["h"], w_hh)  # H_{t-1} W_hh + b_hh
-                states.append(step(from_input, from_memory, state))
+                new = step(from_input, from_memory, state)
+                kept.append(torch.stack([new[name] for name in keep or new], 1))  # few tensors keep long runs linear
                 if self.recurrent:
-                    state = states[-1]
-            names = keep or states[0]
-            results.append({name: _turn_backward(torch.stack([s[name] for s in states])) for name in names})
+                    state = new
+            results.append(dict(zip(keep or new, _turn_backward(torch.stack(kept)).unbind(2), strict=True)))
             x = torch.cat(results[-1]["h"].unbind(1), -1)  # the next layer reads [→H_t ; ←H_t]
         return results
 

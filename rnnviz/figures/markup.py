@@ -6,7 +6,7 @@ A string is always a text node, so nothing that a user types can become markup.
 import base64
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -22,6 +22,7 @@ class Element(NamedTuple):
 
 Content: TypeAlias = "Element | str | Iterable[Content] | None"
 
+_LEAF = (Element, str)
 _MARKS = re.compile(r"(\$[^$]+\$|\*\*.+?\*\*|`[^`]+`)")
 _SYMBOL = re.compile(r"(?<![A-Za-z])([→←]?)([A-Zbxα])(?![A-Za-z])(?:_([\w+−]+))?(?:\^(\([\w−]+\)))?")
 
@@ -29,18 +30,22 @@ _SYMBOL = re.compile(r"(?<![A-Za-z])([→←]?)([A-Zbxα])(?![A-Za-z])(?:_([\w+�
 def el(name: str, *content: Content, **attributes: Any) -> Element:
     """`el("p.note", "text", aria_label="x")`. An attribute that is None is left out."""
     tag, *classes = name.split(".")
-    named = {key.replace("_", "-"): value for key, value in attributes.items() if value is not None}
+    named = attributes and {key.replace("_", "-"): value for key, value in attributes.items() if value is not None}
     if classes:
         named["class"] = " ".join(classes)
-    return Element(tag, named, list(flatten(content)))
+    return Element(tag, named, flatten(content))
 
 
-def flatten(content: Content) -> Iterator[Element | str]:
-    if isinstance(content, Element | str):
-        yield content
-    elif content is not None:
-        for part in content:
-            yield from flatten(part)
+def flatten(content: Content) -> list[Element | str]:
+    if isinstance(content, _LEAF):
+        return [content]
+    found = []
+    for part in content or ():
+        if isinstance(part, _LEAF):
+            found.append(part)
+        elif part is not None:
+            found += flatten(part)
+    return found
 
 
 def math(formula: str) -> Element:

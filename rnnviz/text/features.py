@@ -9,6 +9,8 @@ import regex
 
 Reading = Literal["plain", "uncased", "chinese", "english"]
 
+_DIGIT = regex.compile(r"\d")
+_QUOTES = str.maketrans("’‘“”", "''\"\"")
 _CLASSES = [
     (regex.compile(pattern), mark)
     for pattern, mark in [(r"\p{Lu}+", "X"), (r"\p{Ll}+", "x"), (r"\p{Lo}+", "字"), (r"\p{N}+", "9")]
@@ -23,7 +25,7 @@ def features(token: str, reading: Reading) -> tuple[str, ...]:
         return (token.lower(),)
     if reading == "chinese":
         return _simplified(token), f"\tshape {_shape(token)}"
-    form = regex.sub(r"\d", "0", token.lower().translate(str.maketrans("’‘“”", "''\"\"")))
+    form = _DIGIT.sub("0", token.lower().translate(_QUOTES))
     prefixes = [f"\tstarts{n} {form[:n]}" for n in (2, 3)]
     suffixes = [f"\tends{n} {form[-n:]}" for n in (1, 2, 3, 4)]
     return form, f"\tshape {_shape(token)}", *prefixes, *suffixes

@@ -27,7 +27,7 @@ def charts(content):
 @pytest.mark.parametrize("keys", NETWORKS)
 def test_every_view_draws_in_both_languages(view, keys):
     for lang in ("zh", "en"):
-        content = list(flatten(views.show(scene(lang, view=view, **keys))))
+        content = flatten(views.show(scene(lang, view=view, **keys)))
         text, sent = text_of(content), to_json(content)
         assert not any(raw in text for raw in ("nan", "**", "$", "`"))
         assert ("alert" in sent) == (keys.get("text") == LONG)
@@ -85,8 +85,9 @@ def test_large_influence_maps_name_their_method_or_refuse():
     known = ~np.isnan(charts(one_row)["influence-birnn"]["data"][0]["customdata"]).any(1)
     assert "only the chosen row" in text_of(one_row) and np.flatnonzero(known).tolist() == [8]
     largest = {"text": LONG, "hidden": 64, "layers": 6, "bi": 1, "cell": "lstm", "overlay": 1}
-    for view in ("influence", "fading"):
-        assert "lower the layers" in text_of(views.show(scene(view=view, **largest)))
+    assert "lower the layers" in text_of(views.show(scene(view="influence", **largest)))
+    curve = text_of(views.show(scene(view="fading", **largest)))
+    assert "the curve is an estimate" in curve and "exact size" not in curve
 
 
 @pytest.mark.parametrize("view", ["influence", "fading"])

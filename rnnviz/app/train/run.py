@@ -126,7 +126,10 @@ class Run:
     def model(self, network: str, step: int) -> Model:
         spec = self.specs[network]
         spec = spec.model_copy(update={"training": spec.training | {"steps": step}})
-        return Model(spec, {name: torch.from_numpy(values) for name, values in self.kept(network)[step].items()})
+        return Model(spec, self.weights(network, step))
+
+    def weights(self, network: str, step: int) -> dict[str, torch.Tensor]:
+        return {name: torch.from_numpy(values) for name, values in self.kept(network)[step].items()}
 
     def status(self, t: Words) -> Content:
         """Where the job stands, while it does."""

@@ -8,7 +8,7 @@ from rnnviz.app.settings import check_length, check_tokens
 from rnnviz.app.train.run import Data, Run
 from rnnviz.app.train.settings import Training
 from rnnviz.app.train.tagging import example, names, take_away
-from rnnviz.core.trace import Trace, array
+from rnnviz.core.trace import array
 from rnnviz.errors import RnnvizError
 from rnnviz.figures import charts, curves
 from rnnviz.figures.markup import Content, el, number, say
@@ -52,28 +52,25 @@ def view(t: Words, run: Run, data: Data, settings: Training, position: int) -> C
     ]
 
 
-def _trace(run: Run, network: str, step: int, tokens: list[str]) -> Trace:
-    return run.model(network, _nearest(run, network, step)).trace(tokens)
+def _apart(run: Run, network: str, tokens: list[str], a: int, b: int) -> np.ndarray:
+    """[2, checkpoints]: each step of training, and the distance between the states at `a` and `b` after it."""
+    model, found = run.model(network, 0), []
+    for step in run.kept(network):
+        model.load_state_dict(run.weights(network, step), assign=True)
+        found.append((step, distance(*array(model.trace(tokens).output)[[a, b]])))
+    return np.array(found).T
 
 
 def _sentence(t: Words, run: Run, tokens: list[str], step: int) -> Content:
     titles, model = names(t, run), run.model("rnn", 0)
-    traces = {network: _trace(run, network, step, tokens) for network in titles}
+    traces = {network: run.model(network, _nearest(run, network, step)).trace(tokens) for network in titles}
     unknown = [not model.knows(token) for token in tokens]
     tags = tag_table(t, {(network, titles[network]): trace for network, trace in traces.items()}, unknown)
     if not (pairs := repeats(tokens)):
         return [tags, note(t("train.no_repeat"))]
     a, b = pairs[0]
 
-    def distances() -> dict[str, np.ndarray]:
-        return {
-            network: np.array(
-                [(s, distance(*array(_trace(run, network, s, tokens).output)[[a, b]])) for s in run.kept(network)]
-            ).T
-            for network in titles
-        }
-
-    found = remember((run.identity, "apart", tuple(tokens)), distances)
+    found = remember((run.identity, "apart", tuple(tokens)), lambda: {n: _apart(run, n, tokens, a, b) for n in titles})
     apart = curves.learning(t, found, titles, run.settings.steps, t("axis.apart"), now=step)
     output = array(traces["rnn"].output)
     states = charts.states(t, tokens, output, Scale.of(output))

@@ -8,6 +8,7 @@ import numpy as np
 from rnnviz.analysis.influence import influence, random_probes, work
 from rnnviz.app.cache import remember
 from rnnviz.app.scene import Scene
+from rnnviz.app.turns import give_way
 from rnnviz.app.views.compare import network_name
 from rnnviz.core.network import Network
 from rnnviz.errors import RnnvizError
@@ -22,7 +23,7 @@ _ONE_ROW = 7e9
 _QUICK = 3e8  # more than this shows progress, and waits for its turn
 _PROBES = (16, 8, 4, 2)
 
-_turn = threading.Lock()  # bounds the memory that visitors' long computations take together
+_alone = threading.Lock()  # bounds the memory that visitors' long computations take together
 
 
 def _cost(scene: Scene, network: Network, rows: int, probes: int) -> float:
@@ -36,12 +37,13 @@ def measured(scene: Scene, name: str, network: Network, rows: Sequence[int], pro
         inputs, directions = scene.trace.inputs, random_probes(network, probes) if probes else None
         if _cost(scene, network, len(rows), probes) <= _QUICK:
             return influence(network, inputs, rows, directions)
-        while not _turn.acquire(timeout=0.2):
+        give_way()
+        while not _alone.acquire(timeout=0.2):
             scene.progress(0)
         try:
             return influence(network, inputs, rows, directions, scene.progress)
         finally:
-            _turn.release()
+            _alone.release()
 
     return remember((scene.run.key, name, tuple(rows), probes), make, lambda found: found.nbytes)
 

@@ -73,5 +73,5 @@ export async function show(parent, page, send) {
   line.send = send;
   board.show(page, line.confirm(page.confirmed));
   line.flush();
-  if (page.poll && !line.waiting.length) line.add({}, 20);
+  if (page.poll && !line.waiting.length) line.add({}, page.poll);
 }
