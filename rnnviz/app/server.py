@@ -105,6 +105,7 @@ def _web_file(request: Request) -> Response:
 def _warm_up() -> None:
     importlib.import_module("rnnviz.app.shell")
     gc.freeze()  # torch's objects live for good, and the collector need not walk them again
+    gc.set_threshold(20_000)  # a page makes thousands of short-lived lists, and a full collection stops everyone
 
 
 @asynccontextmanager

@@ -8,6 +8,7 @@ from rnnviz.app.settings import check_length, check_tokens
 from rnnviz.app.train.run import Data, Run
 from rnnviz.app.train.settings import Training
 from rnnviz.app.train.tagging import example, names, take_away
+from rnnviz.app.turns import let_others_in
 from rnnviz.core.trace import array
 from rnnviz.errors import RnnvizError
 from rnnviz.figures import charts, curves
@@ -56,6 +57,7 @@ def _apart(run: Run, network: str, tokens: list[str], a: int, b: int) -> np.ndar
     """[2, checkpoints]: each step of training, and the distance between the states at `a` and `b` after it."""
     model, found = run.model(network, 0), []
     for step in run.kept(network):
+        let_others_in()
         model.load_state_dict(run.weights(network, step), assign=True)
         found.append((step, distance(*array(model.trace(tokens).output)[[a, b]])))
     return np.array(found).T
@@ -69,7 +71,6 @@ def _sentence(t: Words, run: Run, tokens: list[str], step: int) -> Content:
     if not (pairs := repeats(tokens)):
         return [tags, note(t("train.no_repeat"))]
     a, b = pairs[0]
-
     found = remember((run.identity, "apart", tuple(tokens)), lambda: {n: _apart(run, n, tokens, a, b) for n in titles})
     apart = curves.learning(t, found, titles, run.settings.steps, t("axis.apart"), now=step)
     output = array(traces["rnn"].output)
@@ -87,6 +88,7 @@ def _sentence(t: Words, run: Run, tokens: list[str], step: int) -> Content:
 
 
 def _mistakes(t: Words, run: Run, data: Data, network: str, step: int) -> Content:
+    let_others_in()
     checked = data.corpus.held_out[:_CHECKED]
 
     def find() -> list[tuple[int, tuple[str, ...]]]:
