@@ -1,0 +1,108 @@
+"""The docs' examples run, and their answers are the models'."""
+
+import re
+import shlex
+import subprocess
+import sys
+from urllib.parse import parse_qsl
+
+import pytest
+from click.testing import CliRunner
+
+from rnnviz.app.lesson.chapters import Lesson
+from rnnviz.app.opened import Opened
+from rnnviz.app.real.page import measured
+from rnnviz.app.real.settings import RealText
+from rnnviz.app.settings import Settings
+from rnnviz.app.train.run import Run, grammar
+from rnnviz.app.train.settings import Training
+from rnnviz.cli import main
+from rnnviz.files.series import read_series
+from tests.helpers import ROOT, close, numbers, pytorch_output, scene
+
+PAGES = [ROOT / "README.md", ROOT / "README.zh.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def doc(name):
+    return (ROOT / "docs" / f"{name}.md").read_text("utf-8")
+
+
+def blocks(text, language):
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+def exercise(number):
+    """Its link's keys, and the bold numbers of its answer."""
+    text = doc("teaching").split("### ")[number]
+    keys = dict(parse_qsl(re.search(r"8501/\w*\?v=1&?(.*?)\)", text)[1]))
+    return keys, [numbers(bold) for bold in re.findall(r"\*\*(.+?)\*\*", text)[1:]]
+
+
+def test_the_python_examples_run(tmp_path):
+    code = [block for page in PAGES for block in blocks(page.read_text("utf-8"), "python")]
+    subprocess.run([sys.executable, "-c", "\n".join([*code, "assert loss < 0.01"])], cwd=tmp_path, check=True)
+    spec = Opened.of("", (tmp_path / "sine.safetensors").read_bytes()).bare.spec
+    assert (spec.cell, spec.hidden) == ("lstm", 8)
+    assert read_series((tmp_path / "sine.csv").read_text(), spec.width, 256)[1].shape == (60, 1)
+
+
+def test_the_commands_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for line in blocks(doc("cli"), "sh")[0].splitlines():
+        arguments = [str(ROOT / word) if "/" in word else word for word in shlex.split(line)[1:]]
+        assert CliRunner().invoke(main, arguments).exit_code == 0
+
+
+def test_every_key_and_flag_is_documented():
+    for kind, text in zip([Settings, Lesson, Training, RealText], doc("links").split("\n## ")[1:], strict=True):
+        assert [key for key in kind.model_fields if f"`{key}`" not in text] == ["lang"]
+    flags = {flag for command in main.commands.values() for option in command.params for flag in option.opts}
+    assert {flag for flag in flags if flag.startswith("--")} <= set(re.findall(r"--\w+", doc("cli")))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_between_pages_hold(page):
+    for path, anchor in re.findall(r"]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists()
+        assert not anchor or f"# {anchor.replace('-', ' ')}\n" in target.read_text("utf-8").lower()
+
+
+def test_the_table_of_scores_is_what_was_measured():
+    rows = re.findall(r"^\| `((?:zh|en)-\w+)` \|(.*)", doc("models"), re.MULTILINE)
+    keys = ("accuracy", "ambiguous_accuracy", "word_f1", "upos_f1")
+    assert len(rows) == 8
+    for name, cells in rows:
+        scores = [measured(name)[key] for key in keys if key in measured(name)]
+        assert numbers(cells)[: len(scores)] == scores
+
+
+def test_exercise_1():
+    keys, answers = exercise(1)
+    outputs = pytorch_output(**keys), scene(**keys, memory=0).trace.output
+    close(answers, [[(output[2] - output[3]).norm()] for output in outputs], 5e-4)
+
+
+def test_exercise_2():
+    keys, answers = exercise(2)
+    counting = keys | {"edits": keys["edits"].replace("0.5", "1")}
+    assert answers == [scene(**link).trace.output.flatten().tolist() for link in (keys, counting)]
+
+
+def test_exercise_3():
+    keys, answers = exercise(3)
+    model = scene(**keys).run.model
+    assert answers == [[model.spec.parameters], [sum(weights.numel() for weights in model.rnn.parameters())]]
+
+
+def test_exercise_4():
+    keys, answers = exercise(4)
+    networks = [{"memory": 0}, {}, {"bi": 1}]
+    changes = [scene(**more).trace.output - scene(text=keys["other"], **more).trace.output for more in networks]
+    assert answers == [[step + 1 for step in range(4) if change[step].abs().max() > 1e-12] for change in changes]
+
+
+def test_exercise_5():
+    keys, answers = exercise(5)
+    run = Run(Training(**keys), grammar(keys["task"]))
+    assert answers == [[round(100 * run.data.ceiling(run.specs[name]), 1)] for name in ("feedforward", "rnn", "birnn")]
