@@ -15,7 +15,7 @@ from benchmarks.visitor import visiting
 from scripts.harness import Server, serving, streamlit
 
 SECONDS, PACE = 60, 2.0
-CROWDS = (40, 60, 80, 100, 125, 150, 200, 300, 400, 600)
+CROWDS = (20, 30, 40, 60, 80, 100, 125, 150, 200, 300, 400, 600)
 
 _numbers = itertools.count()
 Extra = Callable[[int, float], Awaitable[None]]
@@ -91,7 +91,13 @@ async def a_class() -> None:
         report("p95, 60 visitors, one process", await p95([app], 60), lone, "ms", 6)
         report("p95, 29 visitors beside one at the largest settings", await p95([app], 29, giant), lone, "ms", 6)
         report("The page's process", megabytes(process), 500, "MB", 1)
-        report("The largest worker", max(map(megabytes, process.children())), 400, "MB", 1)
+        worker = max(process.children(), key=megabytes)
+        report("The largest worker", megabytes(worker), 400, "MB", 1)
+        both = megabytes(process) + worker.memory_full_info().uss / 1e6
+        report("The page and one worker, with shared libraries counted once", both, 690, "MB", 1)
+        with serving() as second:
+            await student(second.port, 0, 0)
+            report("p95, 60 visitors, two replicas", await p95([app, second], 60), lone, "ms", 6)
 
 
 async def turnover() -> None:
