@@ -15,7 +15,6 @@ from benchmarks.report import report
 from rnnviz.app.train.run import Run, grammar
 from rnnviz.app.train.settings import Training
 from rnnviz.core.model import Spec
-from rnnviz.core.network import with_neighbours
 from rnnviz.learn.data import batches
 from rnnviz.learn.fit import Batch, fit, untrained
 from rnnviz.learn.race import BATCH_TOKENS
@@ -28,7 +27,7 @@ def bare(spec: Spec, batch: Batch) -> None:
     """Forward, loss, backward, Adam. No clipping, no checks and no scoring."""
     model = untrained(spec, 0)
     assert model.head is not None and batch.one_hot is not None
-    x, optimiser = with_neighbours(batch.one_hot, spec.window), torch.optim.Adam(model.parameters(), SETTINGS.rate)
+    x, optimiser = batch.one_hot, torch.optim.Adam(model.parameters(), SETTINGS.rate)
     packed = pack_padded_sequence(x, batch.lengths, enforce_sorted=False)
     x = x if spec.recurrent else x.flatten(0, 1).unsqueeze(0)
     for _ in range(SETTINGS.steps):

@@ -129,9 +129,14 @@ class Model(nn.Module):
         return sums.view(*ids.shape[:-1], -1)
 
     def forward(self, x: Tensor, lengths: Tensor) -> Tensor:
-        """Tag scores [steps, batch, tags] for inputs [steps, batch, features], zero past each length."""
+        """Tag scores [steps, batch, tags] for inputs [steps, batch, features], zero past each length.
+
+        A window's neighbours are joined here, unless the caller has done so once for many calls.
+        """
         assert self.head is not None
-        x = with_neighbours(self.dropout(x), self.spec.window)
+        x = self.dropout(x)
+        if x.shape[-1] < self.spec.inputs:
+            x = with_neighbours(x, self.spec.window)
         if not self.spec.recurrent:
             output = self.rnn(x.flatten(0, 1).unsqueeze(0))[0].view(*x.shape[:2], -1)
         elif self.spec.bi and lengths.min() < len(x):  # the backward pass must not read the padding

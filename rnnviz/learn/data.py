@@ -11,6 +11,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from rnnviz.core.model import UNKNOWN, Model
+from rnnviz.core.network import with_neighbours
 from rnnviz.learn.fit import UNSCORED, Batch
 from rnnviz.text.features import Reading, features
 from rnnviz.text.sentence import EDGES, Sentence
@@ -86,7 +87,9 @@ def batches(model: Model, sentences: Sequence[Sentence], size: int, seed: int, f
 
     if lengths.max() * len(lengths) <= size and not forget:
         whole = batch(range(len(ids)))
-        yield from repeat(whole if model.spec.width else whole._replace(one_hot=model.embed(whole.ids)))
+        if not model.spec.width:
+            whole = whole._replace(one_hot=with_neighbours(model.embed(whole.ids), model.spec.window))
+        yield from repeat(whole)
     while True:
         found = groups(lengths, size, np.argsort(lengths * stream.uniform(0.95, 1.05, len(lengths))))
         yield from (batch(found[i]) for i in stream.permutation(len(found)))

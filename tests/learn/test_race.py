@@ -7,10 +7,10 @@ import torch
 from rnnviz.app.train.run import Run, grammar
 from rnnviz.app.train.settings import Training
 from rnnviz.learn import recall
-from rnnviz.learn.data import encode, padded
-from rnnviz.learn.fit import untrained
+from rnnviz.learn.data import batches, encode, padded
+from rnnviz.learn.fit import loss_of, untrained
 from rnnviz.learn.predict import choose
-from rnnviz.learn.race import race
+from rnnviz.learn.race import BATCH_TOKENS, race
 from rnnviz.learn.score import hits
 from tests.helpers import close
 
@@ -93,3 +93,12 @@ def test_remembering():
     assert [trial.accuracy > 0.95 for trial in found.values()] == [True, False, True, True]
     assert found["window", 5].accuracy == pytest.approx(0.25, abs=0.1)
     assert (found["window", 5].gradients > 0).tolist() == [[True, True, False, False, False, False]] * 2
+
+
+@pytest.mark.parametrize("name", ["window", "birnn"])
+def test_inputs_made_once_give_the_loss_of_inputs_made_each_step(name):
+    data = grammar("zh")
+    model = untrained(Run(Training(), data).specs[name], 0)
+    batch = next(batches(model, data.corpus.training, BATCH_TOKENS, 0))
+    assert batch.one_hot.shape[-1] == model.spec.inputs
+    assert loss_of(model, batch) == loss_of(model, batch._replace(one_hot=None))
