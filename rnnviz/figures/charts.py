@@ -227,7 +227,7 @@ def gates(t: Words, tokens: list[str], quantities: dict[str, Array], directions:
         at = {"xref": "paper", "yref": "paper", "x": 0, "y": top, "xanchor": "left", "yanchor": "bottom"}
         titles.append({"text": t(f"gate.{name}"), "showarrow": False, "font": {"size": 13}, **at})
     x = names_axis(anchor="free", position=1, side="top")
-    meta, margin = {"step": "x", "unit": True}, {"l": 46, "r": 12, "t": 30, "b": 8}
+    meta, margin = {"step": "x", "unit": True}, {"l": 52, "r": 76 if scale.logarithmic else 56, "t": 30, "b": 8}
     return figure(
         data,
         x,

@@ -166,3 +166,16 @@ def test_every_page_is_accessible_and_fits(visit, dark, locale, size):
         assert not serious, (path, keys)
         assert page.locator(".rv").evaluate("root => root.scrollWidth <= root.clientWidth + 1"), (path, keys)
         page.close()
+
+
+@pytest.mark.parametrize("size", [(1440, 900), (390, 844)])
+@pytest.mark.parametrize("text", ["我在画画", "the quick brown fox jumps over the internationalization"])
+def test_every_label_of_the_gates_is_inside_the_chart(visit, size, text):
+    page = visit(view="gates", cell="lstm", text=text, hidden=64, size=size)
+    outside = """(plot) => {
+      const box = plot.getBoundingClientRect();
+      const cut = ({ left, right, top }) => left < box.left || right > box.right || top < box.top;
+      return [...plot.querySelectorAll("text")].filter((text) => cut(text.getBoundingClientRect())).length;
+    }"""
+    assert page.locator("#gates .xtick").count() >= 4
+    assert page.locator("#gates rv-plot").evaluate(outside) == 0

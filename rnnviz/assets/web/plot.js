@@ -3,6 +3,7 @@
 import { load, save } from "./dom.js";
 
 const CONFIG = { displayModeBar: false, showTips: false, doubleClick: false };
+const ruler = document.createElement("canvas").getContext("2d");
 let library;
 
 class Plot extends HTMLElement {
@@ -56,6 +57,19 @@ class Plot extends HTMLElement {
       Object.assign(layout.xaxis, { tickangle: 0, dtick: Math.ceil(34 / pitch) });
     }
     this.crowded = pitch < 34;
+    if (layout.xaxis.side === "top") this.fitTop(names, layout);
+  }
+
+  // Margins that Plotly must find cost a second drawing, which a stack of heatmaps cannot afford.
+  fitTop(names, layout) {
+    const { margin, xaxis, font } = layout;
+    ruler.font = `${xaxis.tickfont.size}px ${font.family}`;
+    const widest = Math.max(...names.map((name) => ruler.measureText(name.replace(/<.*?>/g, "")).width));
+    const pitch = (this.width - margin.l - margin.r) / names.length;
+    margin.autoexpand = false;
+    if (xaxis.tickangle === 0 || widest < pitch) return void (xaxis.tickangle = 0);
+    Object.assign(xaxis, { tickangle: -90, dtick: Math.ceil(20 / pitch) });
+    margin.t += widest - 16;
   }
 
   pick(point) {
@@ -99,7 +113,7 @@ class Plot extends HTMLElement {
     const { data, layout } = this.chart;
     const text = this.getAttribute("aria-label").replaceAll("&", "&amp;").replaceAll("<", "&lt;");
     const title = { text, x: 0.02, y: 1, yanchor: "top", pad: { t: 14 }, font: { size: 15 } };
-    const margin = { ...layout.margin, t: layout.showlegend ? 76 : 44 };
+    const margin = { ...layout.margin, t: layout.margin.t + (layout.showlegend ? 68 : 36), autoexpand: true };
     const size = { width: Math.max(this.width, 640), height: layout.height + 60, scale: 2 };
     save(`${name}.png`, await Plotly.toImage({ data, layout: { ...layout, title, margin } }, size));
   }
