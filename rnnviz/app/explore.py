@@ -46,6 +46,8 @@ def page(visit: Visit) -> None:
             body = views.show(scene, tabs=framed)
     except RnnvizError as error:
         body = refusal(t, error)
+    if bar.cache_info().currsize:
+        bar().empty()
     reads_text = not form or bool(scene and scene.spec.vocabulary) or bool(body and not scene)
     if framed:
         sentence = _sentence(visit, scene) if reads_text else None

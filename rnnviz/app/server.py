@@ -57,6 +57,8 @@ def serve(host: str, port: int) -> None:
     public = _network_address() if host in ("0.0.0.0", "::") else host
     chosen = options() | {"server.address": host, "server.port": port}
     chosen |= {"browser.serverAddress": public} if "browser.serverAddress" in chosen else {}
+    for key, value in chosen.items():  # or Streamlit finds them changed, and asks for a restart
+        config.set_option(key, value)
     st.App(page, **prepare()).run(config=chosen)
 
 

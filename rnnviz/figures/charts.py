@@ -17,6 +17,8 @@ Figure = dict[str, Any]
 _MOST_NUMBERS = 10  # a heatmap of more rows or columns shows its numbers on hover only
 _DECADES = 12  # the most that an influence map's colours span
 _ZERO_STEP = 0.12  # the share of a logarithmic colour bar that stands for exactly 0
+_LABEL_SIZE = np.array([0.2, 0.1])  # about a token's width and height, as shares of the path's chart
+_SIDES = {"top center": (0, 0.7), "bottom center": (0, -0.7), "middle left": (-0.7, 0)}
 _FRAME = {"showline": True, "mirror": True}
 _BAR = {"thickness": 9, "outlinewidth": 0, "xpad": 4, "ypad": 0}
 
@@ -128,15 +130,29 @@ def lines(t: Words, tokens: list[str], values: Array, chosen: int) -> Figure:
     return figure(data, x_axis, axis(t("axis.value")), showlegend=True, meta={"step": "x", "unit": True})
 
 
+def _label_places(points: Array) -> list[str | None]:
+    """For each point, a side on which its label is clear of those before it, if there is one."""
+    taken = np.empty((0, 2))
+    found = []
+    for point in (points - points.min(0)) / np.maximum(np.ptp(points, axis=0), 1e-300) / _LABEL_SIZE:
+        free = (side for side, by in _SIDES.items() if (np.abs(taken - point - by).max(1) >= 1).all())
+        found.append(side := next(free, None))
+        if side:
+            taken = np.vstack([taken, point + _SIDES[side]])
+    return found
+
+
 def trajectory(t: Words, tokens: list[str], points: Array, shares: Array, direction: int = 0) -> Figure:
     """The path through state space, with arrows in reading order."""
     colour = LIGHT["backward" if direction else "forward"]
+    sides = _label_places(points[:32])
     dots = {
         "x": points[:, 0],
         "y": points[:, 1],
         "text": labels(tokens),
         "mode": "markers+text" if len(tokens) <= 32 else "markers",
-        "textposition": "top center",
+        "textposition": [side or "top center" for side in sides],
+        "texttemplate": ["%{text}" if side else " " for side in sides],
         "textfont": {"size": 14},
         "cliponaxis": False,
         "marker": {"color": colour, "size": 9},
@@ -196,9 +212,12 @@ def _sizes(values: Array, x: list[str], y: list[str], span: tuple[int, int]) -> 
 
 
 def influence(t: Words, tokens: list[str], values: Array, span: tuple[int, int]) -> Figure:
+    """Rows that were not computed (NaN) are left out, so a lone row fills the chart."""
     names = labels(tokens)
     x, y = names_axis(t("axis.input"), **_FRAME), names_axis(t("axis.output"), autorange="reversed", **_FRAME)
-    return figure([_sizes(values, names, names, span)], x, y, 300, plot_bgcolor=LIGHT["rule"], meta={"step": "y"})
+    known = np.flatnonzero(~np.isnan(values[:, 0]))
+    cells = _sizes(values[known], names, [names[row] for row in known], span)
+    return figure([cells], x, y, 300, meta={"step": "y" if len(known) == len(names) else "x"})
 
 
 def spread(t: Words, values: Array, columns: list[str], rows: list[str], span: tuple[int, int]) -> Figure:

@@ -78,12 +78,24 @@ def test_the_rate_in_words():
     assert "longer sentence" in text_of(fading.view(scene(text="I saw the saw.")))
 
 
+def test_a_curve_that_falls_from_a_great_height_is_not_called_forgetting():
+    told = text_of(fading.verdict(scene(), 2.0 ** np.arange(40, 20, -1)))
+    assert "exploded" in told and number(2.0**21, 1) in told
+
+
+def test_labels_of_states_that_coincide_take_different_sides():
+    dots = charts(views.show(scene(view="states", text="a a a b", memory=0)))["path"]["data"][0]
+    assert dots["textposition"][:2] == ["top center", "bottom center"]
+    assert [template.strip() != "" for template in dots["texttemplate"]] == [True, True, False, True]
+
+
 def test_large_influence_maps_name_their_method_or_refuse():
     estimated = views.show(scene(view="influence", text=LONG[:150], hidden=48, layers=2, init="scaled"))
     assert "Hutchinson" in text_of(estimated)
     one_row = views.show(scene(view="influence", text=LONG, hidden=16, step=9, init="scaled"))
-    known = ~np.isnan(charts(one_row)["influence-birnn"]["data"][0]["customdata"]).any(1)
-    assert "only the chosen row" in text_of(one_row) and np.flatnonzero(known).tolist() == [8]
+    strip = charts(one_row)["influence-birnn"]["data"][0]
+    assert text_of(one_row).count("only the chosen row") == 1
+    assert strip["y"] == ["8<sub>9</sub>"] and np.isfinite(strip["customdata"]).all()
     largest = {"text": LONG, "hidden": 64, "layers": 6, "bi": 1, "cell": "lstm", "overlay": 1}
     assert "lower the layers" in text_of(views.show(scene(view="influence", **largest)))
     curve = text_of(views.show(scene(view="fading", **largest)))

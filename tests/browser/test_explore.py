@@ -179,3 +179,32 @@ def test_every_label_of_the_gates_is_inside_the_chart(visit, size, text):
     }"""
     assert page.locator("#gates .xtick").count() >= 4
     assert page.locator("#gates rv-plot").evaluate(outside) == 0
+
+
+def test_progress_shows_and_then_goes(visit):
+    page = visit(text=" ".join(f"w{n}" for n in range(125)), cell="lstm", layers=6, hidden=64, bi=1)
+    page.get_by_role("button", name="Remembering").click()
+    expect(page.get_by_text("Computing…")).to_be_visible()
+    expect(page.locator("#influence-birnn .hm")).to_be_visible()
+    expect(page.get_by_text("Computing…")).to_have_count(0)
+
+
+@pytest.mark.parametrize("size", [(1440, 900), (390, 844)])
+def test_back_and_forward_return_to_each_page_as_it_was_left(visit, size):
+    page = visit(text="hello world", cell="gru", size=size)
+    wait_for_keys(page, v="1")
+    seen = [page.url]
+    for name, ending in [("Lesson", "/lesson?v=1"), ("Explore", seen[0]), ("Train", "/train?v=1&task=en")]:
+        if size[0] < 600 and page.get_by_test_id("stExpandSidebarButton").count():
+            page.get_by_test_id("stExpandSidebarButton").click()
+        page.get_by_role("link", name=name, exact=True).click()
+        page.wait_for_url(lambda url, ending=ending: url.endswith(ending))
+        settle(page)
+        seen.append(page.url)
+    for url, title in zip(seen[-2::-1], ["Watch a recurrent", "One token", "Watch a recurrent"], strict=True):
+        page.go_back()
+        expect(page.locator(".rv h1")).to_contain_text(title)
+        assert page.url == url
+    expect(page.get_by_label("Sentence", exact=True)).to_have_value("hello world")
+    page.go_forward()
+    expect(page.locator(".rv h1")).to_contain_text("One token")

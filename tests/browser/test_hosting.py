@@ -65,6 +65,7 @@ def test_a_classrooms_link_and_code_name_the_network_address(visit):
         page = visit(url=f"{server.url}/?hidden=3")
         click(page, "Share and download")
         assert copied(page, "Copy link") == f"http://teacher.example:{server.port}/?v=1&hidden=3"
+        assert "restart" not in server.log.read_text()
         assert page.locator("img.qr").evaluate("image => image.complete && image.clientHeight > 200")
 
 

@@ -34,7 +34,7 @@ def verdict(t: Words, run: Run) -> Content:
         for outcome in ("always", "sometimes", "never")
         if outcome in groups
     )
-    return [el("p", question), point(t("recall.result", solved=percent(_SOLVED)), parts)]
+    return [el("p", question), point(t("recall.result", solved=percent(_SOLVED), delay=run.settings.delay), parts)]
 
 
 def view(t: Words, run: Run, when: str) -> Content:

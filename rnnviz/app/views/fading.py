@@ -24,6 +24,7 @@ LONG_TEXT = {
     "en": "yesterday my sister and I sat in a small hut by the river and slowly painted one more picture of it",
 }
 _FEWEST_STEPS = 8  # for a trend
+_HUGE = 1000
 _LEVEL = 1 / 20  # doublings a step, under which a curve counts as level
 
 
@@ -45,6 +46,8 @@ def verdict(scene: Scene, values: Array) -> Content:
         return say(t, "fading.single" if len(values) < 2 else "fading.nothing", network=network)
     if len(values) < _FEWEST_STEPS:
         return say(t, "fading.short", first=number(values[-1], 3), last=number(values[0], 3))
+    if values.min() > _HUGE:  # a deep bidirectional network can explode at every distance, whatever the slope
+        return say(t, "fading.huge", network=network, least=number(values.min(), 1))
     slope, miss = line
     if abs(slope) < _LEVEL or abs(slope) * len(values) < 3 * miss:
         return say(t, "fading.level" if miss < 1 else "fading.uneven", network=network)

@@ -6,6 +6,8 @@ from rnnviz.figures import charts
 from rnnviz.figures.markup import Content, el, percent, say
 from rnnviz.figures.parts import button, card, chart, point, row
 
+_NARROW = 12  # the most tokens that leave room for a card beside the chart
+
 
 def view(scene: Scene) -> Content:
     t, trace, cell = scene.t, scene.trace, scene.spec.cell
@@ -15,8 +17,9 @@ def view(scene: Scene) -> Content:
     figure = charts.gates(t, trace.tokens, {name: scene.selected(name) for name in [*trace.names[1:], "h"]})
     kept = percent(scene.selected("z" if cell == "gru" else "f").mean())
     at_zero = card(t("gates.at_zero"), el("p", say(t, f"gates.{cell}_at_zero")))
+    shown = chart(t, titled(scene, t("gates.chart")), figure, "gates")
     return [
         point(say(t, f"gates.{cell}", kept=kept)),
         pass_picker(scene),
-        el("div.split", chart(t, titled(scene, t("gates.chart")), figure, "gates"), at_zero),
+        el("div.stack" if len(trace.tokens) > _NARROW else "div.split", shown, at_zero),
     ]

@@ -98,14 +98,17 @@ def view(scene: Scene) -> Content:
     maps = {name: _map(scene, name, network, for_row) for name, network in networks.items()}
     own = maps[next((name for name in networks if networks[name] is scene.trace.network), "feedforward")][0][step]
     span = charts.decades(*(values for values, _ in maps.values()))
-    shown, methods = [], []
+    shown = []
+    by_probes: dict[int, list[str]] = {}
     for name, (values, probes) in maps.items():
         title = t(f"influence.{name}", cell=scene.spec.cell.upper())
         shown.append(chart(t, title, charts.influence(t, tokens, values, span), f"influence-{name}"))
         if probes is not None:
-            methods.append(
-                note(t("influence.estimated" if probes else "influence.one_row", network=title, probes=probes))
-            )
+            by_probes.setdefault(probes, []).append(title)
+    methods = [
+        note(t(f"influence.{'estimated' if n else 'one_row'}", network=t("app.comma").join(titles), probes=n))
+        for n, titles in by_probes.items()
+    ]
     if methods:
         methods.append(note(t("influence.row_estimated" if for_row else "influence.row_exact", probes=for_row)))
     strongest = int(own.argmax())

@@ -11,6 +11,11 @@ const styled = Promise.all(["board", "diagram", "tags", "lesson"].map(sheet));
 const push = history.pushState.bind(history);
 const samePage = (url) => new URL(url, location).pathname === location.pathname;
 let leaving = false;
+const PAGE_LINKS = "[data-testid=stTopNavLink], [data-testid=stTopNavDropdownLink], [data-testid=stSidebarNavLink]";
+addEventListener("click", (event) => {
+  const link = event.target.closest(PAGE_LINKS);
+  if (link) leaving = !samePage(link.href);
+}, true);
 history.pushState = (state, title, url) => {
   if (!samePage(url)) {
     leaving = false;

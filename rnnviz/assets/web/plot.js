@@ -53,23 +53,19 @@ class Plot extends HTMLElement {
     if (!names) return;
     const pitch = (this.width - 110) / names.length;
     if (pitch < 40) data.forEach((trace) => delete trace.texttemplate);
-    if (names.every((name) => /^.{1,3}(<sub>|$)/u.test(name))) {
-      Object.assign(layout.xaxis, { tickangle: 0, dtick: Math.ceil(34 / pitch) });
-    }
-    this.crowded = pitch < 34;
-    if (layout.xaxis.side === "top") this.fitTop(names, layout);
-  }
-
-  // Margins that Plotly must find cost a second drawing, which a stack of heatmaps cannot afford.
-  fitTop(names, layout) {
     const { margin, xaxis, font } = layout;
-    ruler.font = `${xaxis.tickfont.size}px ${font.family}`;
+    ruler.font = `${xaxis.tickfont?.size ?? font.size}px ${font.family}`;
     const widest = Math.max(...names.map((name) => ruler.measureText(name.replace(/<.*?>/g, "")).width));
-    const pitch = (this.width - margin.l - margin.r) / names.length;
+    const short = names.every((name) => /^.{1,3}(<sub>|$)/u.test(name));
+    if (short) Object.assign(xaxis, { tickangle: 0, dtick: Math.ceil(Math.max(34, widest + 4) / pitch) });
+    this.crowded = pitch < 34 || xaxis.dtick > 1;
+    if (xaxis.side !== "top") return;
+    // Margins that Plotly must find cost a second drawing, which the gates' stack of heatmaps cannot afford.
     margin.autoexpand = false;
-    if (xaxis.tickangle === 0 || widest < pitch) return void (xaxis.tickangle = 0);
+    if (short || widest < pitch) return void (xaxis.tickangle = 0);
     Object.assign(xaxis, { tickangle: -90, dtick: Math.ceil(20 / pitch) });
     margin.t += widest - 16;
+    this.crowded = xaxis.dtick > 1;
   }
 
   pick(point) {
@@ -104,7 +100,8 @@ class Plot extends HTMLElement {
     // Where the axis may have dropped the selected token's label, the outline carries it.
     const token = this.board.state.tokens?.[step];
     const label = token === String(step + 1) ? token : `${token?.slice(0, 16)} ${step + 1}`;
-    this.mark.dataset.label = this.crowded && x.side !== "top" ? label : "";
+    this.mark.dataset.label = this.crowded ? label : "";
+    this.mark.classList.toggle("above", x.side === "top");
     this.mark.style.cssText = `left:${left}px;top:${top}px;width:${right - left}px;height:${bottom - top}px;
       border-radius:${along === "point" ? 8 : 3}px`;
   }
