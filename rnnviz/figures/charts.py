@@ -212,12 +212,14 @@ def _sizes(values: Array, x: list[str], y: list[str], span: tuple[int, int]) -> 
 
 
 def influence(t: Words, tokens: list[str], values: Array, span: tuple[int, int]) -> Figure:
-    """Rows that were not computed (NaN) are left out, so a lone row fills the chart."""
+    """Rows that were not computed (NaN) are left out, so a lone row is drawn as a strip."""
     names = labels(tokens)
     x, y = names_axis(t("axis.input"), **_FRAME), names_axis(t("axis.output"), autorange="reversed", **_FRAME)
     known = np.flatnonzero(~np.isnan(values[:, 0]))
     cells = _sizes(values[known], names, [names[row] for row in known], span)
-    return figure([cells], x, y, 300, meta={"step": "y" if len(known) == len(names) else "x"})
+    if len(known) < len(names):
+        return figure([cells], x, y | {"domain": [0.4, 0.6]}, 300, margin={"l": 46, "r": 12, "t": 16, "b": 50})
+    return figure([cells], x, y, 300, plot_bgcolor=LIGHT["rule"], meta={"step": "y"})
 
 
 def spread(t: Words, values: Array, columns: list[str], rows: list[str], span: tuple[int, int]) -> Figure:

@@ -39,7 +39,9 @@ def arithmetic(scene: Scene, *, products: bool = True) -> Element:
     sums = terms(scene.trace, at, scene.block)
     units = (el("th", button(str(u), {"unit": u}, "unit", choice="")) for u in range(1, scene.spec.hidden + 1))
     vectors = table(t("sums.vectors"), [t("axis.unit"), *units], _rows(scene, names, sums), "numbers.vectors")
-    title = t("sums.title", step=at.step + 1, token=scene.trace.tokens[at.step])
+    title = t(
+        "sums.title" if scene.spec.vocabulary else "sums.step", step=at.step + 1, token=scene.trace.tokens[at.step]
+    )
     detail = _products(scene, names, sums) if products else None
     memory = scene.settings.memory
     notes = [
