@@ -43,9 +43,9 @@ def options() -> dict[str, Any]:
     return {key: value for key, value in chosen.items() if not config.is_manually_set(key)}
 
 
-def prepare() -> dict[str, Any]:
-    """Set the options, and return the arguments for `st.App`."""
-    for key, value in options().items():
+def prepare(chosen: dict[str, Any] | None = None) -> dict[str, Any]:
+    """Set the options, ours unless others are given, and return the arguments for `st.App`."""
+    for key, value in (chosen or options()).items():
         config.set_option(key, value)
     MultiPartParser.spool_max_size = 0  # no size at which an upload spills from memory to disk
     # The route ignores what stands before it, which is the host's base path.
@@ -57,9 +57,8 @@ def serve(host: str, port: int) -> None:
     public = _network_address() if host in ("0.0.0.0", "::") else host
     chosen = options() | {"server.address": host, "server.port": port}
     chosen |= {"browser.serverAddress": public} if "browser.serverAddress" in chosen else {}
-    for key, value in chosen.items():  # or Streamlit finds them changed, and asks for a restart
-        config.set_option(key, value)
-    st.App(page, **prepare()).run(config=chosen)
+    # Both get the same options, or Streamlit finds them changed and asks for a restart.
+    st.App(page, **prepare(chosen)).run(config=chosen)
 
 
 def _network_address() -> str:
