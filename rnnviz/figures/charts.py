@@ -145,19 +145,23 @@ def _label_places(points: Array) -> list[str | None]:
 def trajectory(t: Words, tokens: list[str], points: Array, shares: Array, direction: int = 0) -> Figure:
     """The path through state space, with arrows in reading order."""
     colour = LIGHT["backward" if direction else "forward"]
-    sides = _label_places(points[:32])
     dots = {
         "x": points[:, 0],
         "y": points[:, 1],
         "text": labels(tokens),
-        "mode": "markers+text" if len(tokens) <= 32 else "markers",
-        "textposition": [side or "top center" for side in sides],
-        "texttemplate": ["%{text}" if side else " " for side in sides],
+        "mode": "markers",
         "textfont": {"size": 14},
         "cliponaxis": False,
         "marker": {"color": colour, "size": 9},
         "hovertemplate": "%{text}: %{x:.4g}, %{y:.4g}<extra></extra>",
     }
+    if len(tokens) <= 32:
+        sides = _label_places(points)
+        dots |= {
+            "mode": "markers+text",
+            "textposition": [side or "top center" for side in sides],
+            "texttemplate": ["%{text}" if side else " " for side in sides],
+        }
     ordered = points[::-1] if direction else points
     arrow = {"symbol": "arrow", "angleref": "previous", "size": 10, "standoff": 4}
     path = {"x": ordered[:, 0], "y": ordered[:, 1], "mode": "lines+markers", "hoverinfo": "skip", "opacity": 0.6}
