@@ -92,8 +92,8 @@ class Plot extends HTMLElement {
     else if (along === "y") [top, bottom] = span(y);
     else {
       const dots = this.chart._fullData[0];
-      [left, top] = [at(x, dots.x[step]) - 7, at(y, dots.y[step]) - 7];
-      [right, bottom] = [left + 14, top + 14];
+      [left, top] = [at(x, dots.x[step]) - 5, at(y, dots.y[step]) - 5];
+      [right, bottom] = [left + 10, top + 10];
     }
     this.mark.dataset.step = step + 1;
     this.mark.dataset.along = along;
