@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from typing import NamedTuple
+from urllib.parse import quote
 
 from rnnviz.links import Link
 from rnnviz.pages.challenges import page as challenges
@@ -16,10 +17,12 @@ from rnnviz.pages.write import page as write
 from rnnviz.topics.language.views.settings import Write
 from rnnviz.topics.tasks import Training
 from rnnviz.ui.markup import Content, el
-from rnnviz.ui.parts import choice, link
+from rnnviz.ui.parts import button, link
 from rnnviz.ui.visit import PageContent, Visit
 from rnnviz.views import ExploreLink
-from rnnviz.words import LANGUAGES, Words
+from rnnviz.words import ASSETS, LANGUAGES, Words
+
+_MARK = "data:image/svg+xml," + quote((ASSETS / "icon.svg").read_text("utf-8"))
 
 
 class Page(NamedTuple):
@@ -64,8 +67,11 @@ PAGES = (
 def _navigation(t: Words, current: Page) -> Content:
     """The links have no keys, so each opens its page as the visitor left it."""
     entries = [_entry(t, page, current) for page in PAGES if page.part_of is None]
-    languages = choice(t("app.language"), "lang", LANGUAGES, "segments.language")
-    return el("nav.pages", entries, languages, id="pages", aria_label=t("app.pages"))
+    others = {code: name for code, name in LANGUAGES.items() if code != t.lang}
+    languages = [button(name, {"lang": code}, "page") for code, name in others.items()]
+    brand = el("span.brand", el("img", src=_MARK, alt=""), el("span", "rnnviz"))
+    language = el("div.language", languages, role="group", aria_label=t("app.language"))
+    return el("nav.pages", brand, entries, language, id="pages", aria_label=t("app.pages"))
 
 
 def _entry(t: Words, page: Page, current: Page) -> Content:

@@ -14,7 +14,7 @@ from rnnviz.topics.gates import gates_view, tapped_view
 from rnnviz.topics.memory import change_view, memory_view
 from rnnviz.topics.states import compare_view, network_view, states_view, units_view, weights_view
 from rnnviz.ui.markup import Content, el
-from rnnviz.ui.parts import button, refusal, row
+from rnnviz.ui.parts import button, refusal
 
 # Each tab opens on its first view. Of two with one name, a scene gets the first that it can have.
 TABS: dict[str, list[View]] = {
@@ -88,30 +88,18 @@ def tabs(scene: Scene) -> Content:
     buttons = []
     for tab, views in TABS.items():
         if offered := views_of(scene, views):
-            buttons.append(_opener(scene, t(f"view.{tab}"), list(offered.values()), "tab"))
+            buttons.append(_opener(scene, t(f"view.{tab}"), list(offered.values())))
     return el("div.tabs", buttons, role="group", aria_label=t("view.views"))
 
 
-def views_of_the_tab(scene: Scene) -> Content:
-    """A second row, if the open tab has several views."""
-    t = scene.t
-    for tab, views in TABS.items():
-        offered = [view for view in views_of(scene, views).values() if not view.part_of]
-        listed = [view for view in offered if view.is_listed(scene) or _is_open(scene, [view])]
-        if len(listed) > 1 and _is_open(scene, listed):
-            openers = [_opener(scene, t(f"view.{view.name}"), [view], "view") for view in listed]
-            return row(el("div.segments.views", openers, role="group", aria_label=t(f"view.{tab}")))
-    return None
-
-
-def _opener(scene: Scene, label: str, views: list[View], look: str) -> Content:
+def _opener(scene: Scene, label: str, views: list[View]) -> Content:
     """A button for these views. While one of them is open, it stays on that one."""
     if not _is_open(scene, views):
-        return button(label, {"view": views[0].name, **views[0].opens_with}, look, choice="")
+        return button(label, {"view": views[0].name, **views[0].opens_with}, "tab", choice="")
     stay = {"view": scene.settings.view}
     if len(views) > 1:  # it must stay marked while the next of its views is computed
-        return button(label, stay, look, aria_current=True)
-    return button(label, stay, look, choice="")
+        return button(label, stay, "tab", aria_current=True)
+    return button(label, stay, "tab", choice="")
 
 
 def _is_open(scene: Scene, views: list[View]) -> bool:

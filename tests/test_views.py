@@ -97,8 +97,10 @@ def test_every_view_stands_under_one_of_the_same_eight_tabs(view):
         "PyTorch",
     ]
     assert list(tabs.values()).count(view) == 1
-    second_row = list(view_buttons(view, "view").values())
-    assert second_row == (["states", "units"] if view == "units" else [])
+
+
+def test_the_unit_finder_has_a_way_back_to_the_states():
+    assert view_buttons("units", "plain end") == {"← States": "states"}
 
 
 def test_tokens_and_compare_are_one_view_that_opens_at_either_part():

@@ -23,8 +23,6 @@ class View:
     first_step: Callable[[Scene], int] | None = None
     # The link keys that a saved page can change, since the browser has all their numbers
     free_keys: Callable[[Scene], Sequence[str]] = lambda scene: ()
-    # Whether it has a button of its own. If not, only a link opens it.
-    is_listed: Callable[[Scene], bool] = lambda scene: True
     opens_with: Patch = field(default_factory=dict)  # what its button sets, besides the view
     part_of: str = ""  # the view whose button stands for this one
 

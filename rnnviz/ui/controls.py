@@ -18,6 +18,7 @@ class Controls:
     t: Words
     link: Link
     names: Mapping[str, str] = field(default_factory=dict)  # keys whose strings go by another name
+    has_help: bool = True  # whether each control has a question mark of its own
 
     def slider(self, key: str, *, disabled: bool = False, keep: Sequence[str] = ()) -> Element:
         """It reports while it is dragged, and sends the keys in `keep` along."""
@@ -103,6 +104,13 @@ class Controls:
         caller = button(self._label(name), {name: 1}, disabled=_flag(disabled))
         return el("div.action", caller, self._help(name), id=f"control-{name}")
 
+    def help_for(self, keys: Sequence[str]) -> Element:
+        """One question mark for several controls."""
+        t = self.t
+        lines = [el("span", el("b", self._label(key)), self._help_text(key)) for key in keys]
+        label = t("app.help", subject=t("control.panel"))
+        return el("div.action", explained(label, lines, "panel-help"), id="control-help")
+
     def panel(self, main: Content, more: Content, notices: Content) -> Element:
         """It stays in sight as the page scrolls. `more` unfolds, and `notices` come last of all."""
         label = self.t("control.more")
@@ -125,9 +133,13 @@ class Controls:
         return self.t(f"control.{self.names.get(key, key)}")
 
     def _help(self, key: str) -> Content:
+        if not self.has_help:
+            return None
         label = self.t("app.help", subject=self._label(key))
-        text = self.t(f"help.{self.names.get(key, key)}")
-        return explained(label, text, f"{key}-help")
+        return explained(label, self._help_text(key), f"{key}-help")
+
+    def _help_text(self, key: str) -> str:
+        return self.t(f"help.{self.names.get(key, key)}")
 
 
 def _options(titles: Mapping[str, str]) -> list[Element]:

@@ -45,6 +45,17 @@ def grid(*content: Content, wide: bool = False) -> Element:
     return el("div.stack" if wide else "div.grid", content)
 
 
+def dropdown(label: str, items: Content, name: str) -> Content:
+    """A button that opens a list of buttons and links. A choice closes it, and so does Escape."""
+    opener = el("button.plain.opener", label, type="button", popovertarget=name)
+    return [opener, el("div.dropdown", items, id=name, popover="", role="group", aria_label=label)]
+
+
+def details(t: Words, *content: Content) -> Element:
+    """What most readers can do without, folded away."""
+    return el("details", el("summary", t("app.details")), el("div.stack", content))
+
+
 def explained(label: str, text: Content, name: str) -> Content:
     """A question mark that opens a line of help, by mouse, touch or key."""
     opener = el("button.help", "?", type="button", popovertarget=name, aria_label=label)

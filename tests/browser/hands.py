@@ -34,6 +34,18 @@ def more(page):
     page.locator("#controls .opener").click()
 
 
+def files(page):
+    """Open Explore's menu of links and files, if the page has one and it is closed."""
+    if page.locator("#files:not(:popover-open)").count():
+        page.locator("[popovertarget=files]").click()
+
+
+def share(page):
+    """Open the panel with the QR code and the embed."""
+    files(page)
+    click(page, "QR code and embed")
+
+
 def keys_of(page):
     return dict(parse_qsl(urlsplit(page.url).query))
 
@@ -78,5 +90,8 @@ def upload(page, picker, name, data):
 
 def copied(page, name):
     page.context.grant_permissions(["clipboard-read"])
+    if page.locator("#files").get_by_text(name, exact=True).count():
+        files(page)
     click(page, name)
+    page.keyboard.press("Escape")
     return page.evaluate("navigator.clipboard.readText()")

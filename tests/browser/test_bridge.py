@@ -8,7 +8,7 @@ from torch import nn
 import rnnviz
 from rnnviz.scene.settings import Settings
 from scripts.harness import settle
-from tests.browser.hands import click, download, heatmap, readout, upload
+from tests.browser.hands import click, download, files, heatmap, readout, upload
 from tests.helpers import close, scene
 
 
@@ -33,10 +33,11 @@ def test_files_out_and_back_in(visit, tmp_path):
         "0,0,2",
     ]
     assert download(page, ".py", tmp_path).read_text("utf-8") == page.locator("pre").text_content()
-    click(page, "Share and download")
+    files(page)
     model = download(page, "Model file", tmp_path)
     close(rnnviz.trace(rnnviz.load(model), trace.tokens).output, trace.output)
     click(page, "Network")
+    files(page)
     offline = visit(url=download(page, "Offline page", tmp_path).as_uri(), leaving=page)
     assert offline.locator(".word").all_text_contents() == trace.tokens
     offline.locator("[data-cell='0,1,1'].cell").click()

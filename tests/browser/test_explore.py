@@ -12,6 +12,7 @@ from tests.browser.hands import (
     click,
     copied,
     download,
+    files,
     heatmap,
     keys_of,
     more,
@@ -54,7 +55,7 @@ def test_the_numbers_on_the_page_are_pytorchs(visit, tmp_path):
     )
     close([x * w for _, x, w, _ in products], [product for *_, product in products], 3e-4)
     assert len(products) == 8 and added == parts[0][0]
-    click(page, "Share and download")
+    files(page)
     rows = list(csv.reader(download(page, "CSV", tmp_path).open(encoding="utf-8-sig")))
     close([[float(cell) for cell in row[4:]] for row in rows[-4:]], output[:, 4:])
     assert download(page, "PNG", tmp_path).read_bytes().startswith(b"\x89PNG")

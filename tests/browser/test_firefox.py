@@ -50,6 +50,8 @@ class Window(Firefox):
 
     def follow_copied_link(self):
         self.execute_script("return navigator.clipboard.writeText('')")
+        if self.execute_script("return Boolean(document.querySelector('#files'))"):
+            self.click("[popovertarget=files]")
         self.click("#copy-link")
         link = self.until(lambda: self.execute_script("return navigator.clipboard.readText()"))
         self.get("about:blank")

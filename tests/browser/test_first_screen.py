@@ -1,6 +1,7 @@
 """What a newcomer sees and can do before scrolling."""
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from rnnviz.topics.memory.examples import LONG_TEXT
@@ -8,22 +9,54 @@ from rnnviz.words import Words
 from scripts.harness import settle
 from tests.browser.hands import assert_keys, click, keys_of
 
+LAPTOP = (1280, 720)
 PHONE = (390, 844)
 
 
+# All that takes a click or the focus, in our page or in Streamlit's frame, above this height
+_CONTROLS_ABOVE = """(height) => {
+  const all = document.querySelectorAll("a[href], button, input, select, textarea, summary");
+  const inSight = [...all, ...document.querySelectorAll(".rv [tabindex='0']")].filter((control) => {
+    const { width, bottom } = control.getBoundingClientRect();
+    return control.checkVisibility({ visibilityProperty: true }) && width > 0 && bottom <= height;
+  });
+  return [...new Set(inSight)].map((control) => control.ariaLabel ?? control.textContent);
+}"""
+
+# Whether the top edge of what has the focus is covered by a sticky part, or is off the screen
+_FOCUS_IS_HIDDEN = """() => {
+  const focused = document.activeElement;
+  if (!focused.closest(".rv")) return false;
+  const { left, width, top, bottom } = focused.getBoundingClientRect();
+  const onTop = document.elementFromPoint(left + Math.min(width / 2, 8), Math.max(top + 3, 1));
+  const cover = onTop?.closest(".panel, .faults, .pinned");
+  return bottom < 0 || Boolean(cover && !cover.contains(focused));
+}"""
+
+
 @pytest.mark.parametrize("lang", ["en", "zh"])
-def test_a_phone_shows_the_point_and_each_start_takes_one_click(visit, lang):
+def test_few_controls_stand_above_the_picture(visit, lang):
+    page = visit(size=LAPTOP, lang=lang)
+    expect(page.locator("#pages .brand")).to_have_text("rnnviz")
+    controls = page.evaluate(_CONTROLS_ABOVE, page.locator("rv-diagram").first.bounding_box()["y"])
+    assert Words(lang)("control.memory") in controls and "Main menu" in controls
+    assert len(controls) <= 26, controls
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_a_phone_shows_the_point_and_the_ways_to_start(visit, lang):
     t = Words(lang)
     page = visit(size=PHONE, lang=lang)
-    for part in ("input[bind=memory]", ".starts", ".claim", ".stage", ".bracket.above span"):
+    for part in ("input[bind=memory]", "#front", ".claim", ".stage", ".bracket.above span"):
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
-    for items, rows in ((".tabs > *", {"en": 2, "zh": 1}[lang]), (".starts > *", 1)):
-        assert len({item.bounding_box()["y"] for item in page.locator(items).all()}) == rows
+    assert len({tab.bounding_box()["y"] for tab in page.locator(".tabs > *").all()}) == 1
 
+    click(page, t("explore.examples"))
     page.get_by_role("link", name=t("start.trained")).click()
     expect(page.locator(".claim strong")).to_have_text([t("tag.VERB"), t("tag.NOUN")])
     assert page.locator(".stage").evaluate("stage => stage.scrollWidth <= stage.clientWidth")
 
+    click(page, t("explore.examples"))
     click(page, t("start.own"))
     page.keyboard.type("to be or not to be, that is the question")
     assert_keys(page, text="to be or not to be, that is the question")
@@ -31,9 +64,44 @@ def test_a_phone_shows_the_point_and_each_start_takes_one_click(visit, lang):
     expect(page.locator(".claim")).to_contain_text("“to”")
     expect(page.locator(".bracket.above span")).to_be_in_viewport(ratio=1)
 
-    page.locator(".starts").get_by_role("link", name=t("start.lesson")).click()
+    page.get_by_role("link", name=t("start.lesson")).click()
     settle(page)
     assert "/lesson?" in page.url
+
+
+@pytest.mark.parametrize("size", [LAPTOP, PHONE])
+def test_the_menus_work_by_key_and_are_whole_on_the_screen(visit, size):
+    page = visit(size=size)
+    for name in ("files", "panel-help", "examples"):
+        opener, menu = page.locator(f"[popovertarget={name}]"), page.locator(f"#{name}")
+        opener.press("Enter")
+        expect(menu).to_be_in_viewport(ratio=1)
+        assert not Axe().run(page, context="#front, #controls, #pages").response["violations"]
+        page.keyboard.press("Escape")
+        expect(menu).to_be_hidden()
+    for key in ("Enter", "Tab", "Tab", "Enter"):
+        page.keyboard.press(key)
+    assert_keys(page, text="我在看画")
+    expect(menu).to_be_hidden()
+    expect(opener).to_be_focused()
+
+
+@pytest.mark.parametrize(
+    ("path", "keys"),
+    [("", {"view": "weights"}), ("train", {}), ("write", {}), ("real-text", {})],
+)
+def test_the_focus_never_hides_under_a_sticky_panel(visit, path, keys):
+    page = visit(path, size=(1280, 500), **keys)
+    for key in ["Tab"] * 70 + ["Shift+Tab"] * 70:
+        page.keyboard.press(key)
+        assert not page.evaluate(_FOCUS_IS_HIDDEN), page.evaluate(
+            "document.activeElement.outerHTML"
+        )
+
+
+def test_the_open_tab_is_in_sight_on_a_phone(visit):
+    page = visit(size=PHONE, lang="en", view="pytorch")
+    expect(page.locator(".tabs > [aria-pressed=true]")).to_be_in_viewport(ratio=0.95)
 
 
 @pytest.mark.parametrize("lang", ["en", "zh"])

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from rnnviz.scene.settings import MAX_CHARACTERS
 from scripts.harness import ROOT, serving, settle, streamlit
-from tests.browser.hands import assert_keys, click, copied, heatmap, keys_of, more
+from tests.browser.hands import assert_keys, click, copied, files, heatmap, keys_of, more, share
 from tests.helpers import close, pytorch_output
 
 # A host that has the last word on `runner.fastReruns`. The patch `stop` ends its run before it has
@@ -148,8 +148,9 @@ def test_a_copy_includes_what_was_just_typed(visit):
     page = visit(view="weights")
     page.evaluate("window.reader = navigator.clipboard; delete Navigator.prototype.clipboard")
     page.context.grant_permissions(["clipboard-read"])
-    click(page, "Share and download")
+    share(page)
     page.get_by_label("W_hh 1, 1", exact=True).fill("7")
+    files(page)
     click(page, "Copy link")
     assert "edits=hh1f_1_h1_7" in page.evaluate("reader.readText()")
     page.get_by_label("Sentence", exact=True).fill("new")
@@ -159,6 +160,7 @@ def test_a_copy_includes_what_was_just_typed(visit):
 
     page.evaluate("() => { document.execCommand = () => false; }")  # the click was too long ago
     page.evaluate("() => { window.prompt = (label, text) => { window.offered = text; }; }")
+    files(page)
     click(page, "Copy link")
     assert "text=new" in page.evaluate("offered")
 

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from rnnviz.scene.settings import MAX_CHARACTERS, MAX_EDITS_LENGTH, Settings
 from scripts.harness import ROOT, Server, free_port, serving, settle, streamlit, wait_until_healthy
-from tests.browser.hands import RNNVIZ, assert_keys, click, copied, heatmap, missing, upload
+from tests.browser.hands import RNNVIZ, assert_keys, copied, heatmap, missing, share, upload
 from tests.helpers import close, pytorch_output
 
 NGINX = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
@@ -77,7 +77,7 @@ def test_a_visitor_outlives_their_replica(visit, proxied):
 @pytest.mark.xdist_group("classroom")
 def test_a_classrooms_link_and_code_name_the_network_address(visit, classroom):
     page = visit(url=f"{classroom.url}/?hidden=3")
-    click(page, "Share and download")
+    share(page)
     assert copied(page, "Copy link") == f"http://teacher.example:{classroom.port}/?v=1&hidden=3"
     assert "restart" not in classroom.log.read_text()
     assert page.locator("img.qr").evaluate("image => image.complete && image.clientHeight > 200")

@@ -14,7 +14,7 @@ from rnnviz.data.model_files import SHIPPED
 from rnnviz.palette import COLOURS
 from rnnviz.ui.web_files import PACKAGE
 from scripts.harness import serving, streamlit
-from tests.browser.hands import assert_keys, upload
+from tests.browser.hands import assert_keys, files, upload
 
 PHONE = (390, 844)
 WAIT_MS = 20_000
@@ -131,6 +131,7 @@ def test_the_hidden_uploader_takes_a_file(visit):
 def test_a_file_waits_for_the_uploaders_script(visit):
     page, held = visit(), []
     page.route("**/FileUploader.*.js", lambda route: held.append(route))
+    files(page)
     with page.expect_request("**/FileUploader.*.js"):
         page.get_by_role("button", name="Open your own model").click()
     chooser = page.locator("#pick-model")

@@ -7,14 +7,14 @@ from playwright.sync_api import expect
 
 from rnnviz.pages.lesson.contents import CHAPTERS, prose
 from scripts.harness import settle
-from tests.browser.hands import assert_keys, click, copied, keys_of, readout
+from tests.browser.hands import assert_keys, click, copied, keys_of, readout, share
 from tests.helpers import close, numbers, pytorch_output
 
 
 @pytest.mark.parametrize("locale", ["zh-CN", "en-US"])
 def test_every_chapter_and_every_link(visit, locale):
     page = visit(locale=locale)
-    page.locator(".starts a[href*=lesson][go]").click()
+    page.locator("#front a[href*=lesson][go]").click()
     for number in range(1, len(CHAPTERS) + 1):
         chapter = page.locator(f"#chapter-{number}")
         expect(chapter.locator("h1")).to_be_in_viewport()
@@ -150,7 +150,7 @@ def test_on_a_phone_the_contents_unfold_and_joined_boxes_show_their_states(visit
 
 def test_an_embed_in_a_course_page(visit, tmp_path):
     page = visit(text='"画"', step=2)
-    click(page, "Share and download")
+    share(page)
     (tmp_path / "index.html").write_text(copied(page, "Copy embed code"))
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as course:

@@ -19,7 +19,6 @@ def show(scene: Scene, *, tabs: bool = True) -> Content:
     return [
         el("div.bar.row", views.tabs(scene), id="bar") if tabs else None,
         warnings(scene) if "weights" in scene.offers else None,
-        views.views_of_the_tab(scene) if tabs else None,
         views.open_view(scene),
     ]
 

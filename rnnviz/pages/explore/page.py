@@ -15,14 +15,12 @@ from rnnviz.data.model_files import SHIPPED, shipped
 from rnnviz.errors import RnnvizError
 from rnnviz.pages.explore import downloads, sharing, upload_card
 from rnnviz.pages.explore.body import show
+from rnnviz.pages.explore.heading import heading, sentence
 from rnnviz.pages.explore.in_force import in_force
-from rnnviz.scene.parts import sentence_box
 from rnnviz.scene.scene import Scene, Source
 from rnnviz.scene.settings import MAX_CHARACTERS, UPLOAD, Settings
 from rnnviz.sources import examples, named, upload
 from rnnviz.sources.scenes import make_scene
-from rnnviz.text.labels import one_line
-from rnnviz.text.split import split
 from rnnviz.training.run import Run
 from rnnviz.training.task import Evaluation
 from rnnviz.ui.board import Patch
@@ -32,34 +30,6 @@ from rnnviz.ui.markup import Content, el
 from rnnviz.ui.parts import button, link, note, refusal, row
 from rnnviz.ui.visit import Action, PageContent, Visit
 from rnnviz.views import ExploreLink
-from rnnviz.words import Words
-
-# In each, one token is a verb and then a noun. The lesson's taggers were never trained on them.
-_TWO_MEANINGS = {"zh": "我在画画", "en": "we fish for fish"}
-
-
-def starts(t: Words, settings: Settings) -> Content:
-    trained = trained_start(t).replace(lang=settings.lang)
-    return el(
-        "div.starts",
-        _own_sentence(t, settings),
-        link(t("start.trained"), "", trained.query(), "plain"),
-        link(t("start.lesson"), "lesson", style="plain"),
-        role="group",
-        aria_label=t("start.starts"),
-    )
-
-
-def trained_start(t: Words) -> Settings:
-    return Settings(model=f"toy-{t.examples}-rnn", text=_TWO_MEANINGS[t.examples])
-
-
-def _own_sentence(t: Words, settings: Settings) -> Content:
-    """Selects the sentence, ready to be typed over."""
-    label = t("start.own")
-    if settings.model.startswith("toy-"):  # it knows few words, and random weights read any
-        return button(label, {"model": ""}, focus="text")
-    return el("button.plain", label, type="button", focus="text")
 
 
 class _Below(NamedTuple):
@@ -108,11 +78,9 @@ def page(visit: Visit) -> PageContent:
         above = [el("div.row", memory, way_out), visit.notices()]
         below = [form, shown.body]
     else:
-        panel = sharing.panel(
-            visit, shown.scene, private=bool(shown.source and shown.source.private)
-        )
+        panel = sharing.panel(visit, private=bool(shown.source and shown.source.private))
         above = [_heading(visit, shown), panel, _controls(visit, shown)]
-        below = [form, _sentence(visit, shown), shown.body]
+        below = [form, _remarks(visit, shown), shown.body]
     state = shown.scene.state() if shown.scene else dict(settings)
     # All that a control can change stands below the controls, so that they never move.
     body = [above, el("div.stack", below, id="below")]
@@ -203,25 +171,29 @@ def _controls(visit: Visit, shown: _Below) -> Content:
     t = visit.t
     settings = visit.link_as(Settings)
     controls = Controls(t, settings)
+    bare = Controls(t, settings, has_help=False)  # one question mark serves the whole row
     shape: Content
     if settings.model:
         to_random = button(t("control.to_random"), {"model": ""})
         shape = el("div.fixed", el("strong", named.title(t, settings.model)), to_random)
+        keys = []
         draw = None
     else:
+        cells = {cell: t(f"cell.{cell}") for cell in settings.options("cell")}
         shape = [
-            controls.choice("cell"),
-            controls.slider("layers"),
-            controls.slider("hidden"),
-            controls.toggle("bi"),
+            bare.menu("cell", cells),
+            bare.slider("layers"),
+            bare.slider("hidden"),
+            bare.toggle("bi"),
         ]
+        keys = ["cell", "layers", "hidden", "bi"]
         draw = [
             controls.number("seed"),
             controls.choice("init"),
             controls.choice("act", disabled=len(cell_named(settings.cell).activations) == 1),
         ]
-    memory = controls.slider("memory", disabled=not _has_memory(shown))
-    main = [shape, None if shown.is_observed else memory]
+    memory = bare.slider("memory", disabled=not _has_memory(shown))
+    main = [shape, None if shown.is_observed else [memory, controls.help_for([*keys, "memory"])]]
     more = [
         _model_menu(controls, settings.model),
         draw,
@@ -245,10 +217,6 @@ def _can_split(shown: _Below) -> bool:
     return not _reads_numbers(shown) and not (shown.model and shown.model.spec.reads_verbatim)
 
 
-def _is_language_model(shown: _Below) -> bool:
-    return shown.model is not None and shown.model.spec.is_language_model
-
-
 def _model_menu(controls: Controls, current: str) -> Content:
     """The shipped models stand in two groups. The lesson's are left out."""
     t = controls.t
@@ -266,28 +234,18 @@ def _model_menu(controls: Controls, current: str) -> Content:
 
 def _heading(visit: Visit, shown: _Below) -> Content:
     t = shown.scene.t if shown.scene else visit.t  # a scene of numbers has words of its own
-    title = el("h1", t("explore.title"))
-    own_model = button(t("control.own_model"), {"model": UPLOAD})
-    return el("div.heading.row", title, el("div.row.end", own_model, sharing.buttons(visit)))
+    reads_text = shown.body is not None and not _reads_numbers(shown)
+    text = sentence(t, visit.link_as(Settings), shown.model) if reads_text else None
+    return heading(t, text, [sharing.menu(visit, shown.scene)])
 
 
-def _sentence(visit: Visit, shown: _Below) -> Content:
-    """The text box, the examples and the starts, if the model reads text."""
-    t = visit.t
-    settings = visit.link_as(Settings)
-    model = shown.model
+def _remarks(visit: Visit, shown: _Below) -> Content:
+    """The settings that no control in sight shows, and a language model's way to Write."""
     if shown.body is None or _reads_numbers(shown):
         return None
-    box = sentence_box(
-        t("control.text"), "text", model.spec if model else None, title=t("help.text")
-    )
-    texts = examples.offered(settings.model, model)
-    buttons = [button(one_line(text), {"text": text, "split": "auto", "step": 0}) for text in texts]
-    pills = el("div.pills.examples", buttons, role="group", aria_label=t("explore.examples"))
-    aside = None
-    if _is_language_model(shown):
-        aside = note(link(t("explore.write"), "write", urlencode({"model": settings.model})))
-    elif settings.text in examples.SENTENCES and settings.pieces == split(settings.text):
-        aside = note(t(f"explore.gloss_{examples.SENTENCES.index(settings.text) + 1}"))
-    onward = el("div.row", aside, starts(t, settings), id="onward")
-    return [el("div.row", box, pills, id="sentence"), onward, in_force(t, settings)]
+    t = visit.t
+    settings = visit.link_as(Settings)
+    write = None
+    if shown.model and shown.model.spec.is_language_model:
+        write = row(link(t("explore.write"), "write", urlencode({"model": settings.model})))
+    return [write, in_force(t, settings)]

@@ -1,4 +1,4 @@
-"""Explore's share panel: a QR code, an embed, and the buttons for downloads."""
+"""Explore's menu of links and files, and the panel with a QR code and an embed."""
 
 from dataclasses import dataclass
 from html import escape
@@ -6,8 +6,9 @@ from html import escape
 import segno
 
 from rnnviz.scene.scene import Scene
+from rnnviz.scene.settings import UPLOAD
 from rnnviz.ui.markup import Content, el
-from rnnviz.ui.parts import button, grid, note, notice, row
+from rnnviz.ui.parts import button, dropdown, grid, note, notice, row
 from rnnviz.ui.visit import Visit
 from rnnviz.words import Words
 
@@ -24,22 +25,28 @@ def show_panel(visit: Visit, shown: object) -> None:
     visit.state(_Panel).is_open = bool(shown)
 
 
-def buttons(visit: Visit) -> Content:
-    shown = visit.state(_Panel).is_open
-    more = button(visit.t("share.more"), {"share": not shown}, aria_expanded=shown)
-    return [visit.copy_link(), more]
+def menu(visit: Visit, scene: Scene | None) -> Content:
+    t = visit.t
+    items = [
+        visit.copy_link(),
+        button(t("share.panel"), {"share": True}),
+        el("hr"),
+        _downloads(scene) if scene else None,
+        button(t("control.own_model"), {"model": UPLOAD}),
+    ]
+    return dropdown(t("share.more"), items, "files")
 
 
-def panel(visit: Visit, scene: Scene | None, *, private: bool) -> Content:
+def panel(visit: Visit, *, private: bool) -> Content:
     """`private` says that the model is the visitor's own, which a link can't carry."""
     if not visit.state(_Panel).is_open:
         return None
     t = visit.t
-    link = visit.address
     return el(
         "section.card",
         notice(t("share.private")) if private else None,
-        grid(_qr_code(visit), _embed(t, link), _downloads(scene) if scene else None),
+        grid(_qr_code(visit), _embed(t, visit.address)),
+        row(button(t("share.close"), {"share": False})),
         id="share",
     )
 
@@ -65,4 +72,4 @@ def _downloads(scene: Scene) -> Content:
     t = scene.t
     kinds = ["csv", "html", "model"] if "weights" in scene.offers else ["csv", "html"]
     files = [button(t(f"share.{kind}"), {"download": kind}) for kind in kinds]
-    return el("div.stack", el("h2", t("share.download")), row(files), note(t("share.images")))
+    return [files, note(t("share.images")), el("hr")]

@@ -20,7 +20,7 @@ from rnnviz.topics.states.fixed_points import UNITS, FixedPoint, StepMap, Sweep
 from rnnviz.topics.states.geometry import reading_order
 from rnnviz.topics.states.plane_chart import Frame, PlaneAxis
 from rnnviz.ui.markup import Content, Element, el, number, say
-from rnnviz.ui.parts import button, note, point, saveable, table
+from rnnviz.ui.parts import button, details, note, point, saveable, table
 from rnnviz.words import Words
 
 _ARROWS = 12  # along each axis
@@ -64,7 +64,7 @@ def invitation(scene: Scene) -> Content:
     settings = example(t).replace(lang=scene.settings.lang)
     unmoved = {key: getattr(settings, key) for key in ("memory", "step", "unit")}
     if dict(scene.settings) | unmoved == dict(settings):
-        return el("span.note", say(t, "plane.try", filler=t("plane.filler")))
+        return el("span", say(t, "plane.try", filler=t("plane.filler")))
     return button(t("plane.open"), {"go": f"./?{settings.query()}"}, id="to-example")
 
 
@@ -81,19 +81,20 @@ def view(scene: Scene) -> Content:
     memory = scene.settings.memory
     points = sweep[memory] if memory in sweep else search.fixed_points(step)
     frame = _frame(scene, points)
-    details = [
+    numbers = el("div.beside", _branches(scene, sweep), _table(scene, points))
+    beside = [
         _verdict(scene, points),
         _legend(scene),
-        el("div.beside", _branches(scene, sweep), _table(scene, points)),
         _notes(scene, frame, points),
+        details(t, numbers, _method(t)),
     ]
-    return _beside(scene, title, frame.picture(title, _marks(scene, frame, step, points)), details)
+    return _beside(scene, title, frame.picture(title, _marks(scene, frame, step, points)), beside)
 
 
-def _beside(scene: Scene, title: str, picture: Element, details: Content) -> Content:
+def _beside(scene: Scene, title: str, picture: Element, words: Content) -> Content:
     colour = DIRECTIONS[scene.at.direction]
     figure = _figure(title, saveable(scene.t, picture, "plane"), name="plane")
-    return el(f"div.two-units.{colour}", figure, el("div.stack", details))
+    return el(f"div.two-units.{colour}", figure, el("div.stack", words))
 
 
 def _figure(title: str, picture: Content, name: str) -> Content:
@@ -225,15 +226,17 @@ def _table(scene: Scene, points: list[FixedPoint]) -> Content:
 def _notes(scene: Scene, frame: Frame, points: list[FixedPoint]) -> Iterator[Content]:
     t = scene.t
     if not scene.network.has_w_hh:
-        yield note(say(t, "plane.no_w_hh"))
+        yield el("p", say(t, "plane.no_w_hh"))
     if len(scene.cell.carries) > 1:
-        yield note(say(t, "plane.second_state"))
+        yield el("p", say(t, "plane.second_state"))
     if scene.at.layer > 0:
-        yield note(t("plane.upper"))
+        yield el("p", t("plane.upper"))
     if scene.at.direction == BACKWARD:
-        yield note(t("plane.backward"))
+        yield el("p", t("plane.backward"))
     if not frame.holds(_positions(points)).all():
-        yield note(t("plane.outside"))
+        yield el("p", t("plane.outside"))
+
+
+def _method(t: Words) -> Content:
     limits = {"near": f"{search.RESOLUTION:g}", "far": f"{search.FARTHEST:,.0f}"}
-    method = [note(t("plane.about_gain")), note(t("plane.about_search", **limits))]
-    yield el("details", el("summary.note", t("plane.about")), method)
+    return [note(t("plane.about_gain")), note(t("plane.about_search", **limits))]

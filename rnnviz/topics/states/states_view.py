@@ -9,7 +9,7 @@ from rnnviz.topics.states.geometry import project
 from rnnviz.topics.states.network_view import heatmap
 from rnnviz.ui.charts import paths
 from rnnviz.ui.markup import Content, el, say, share_text
-from rnnviz.ui.parts import chart, chips, grid, menu, note, point, row
+from rnnviz.ui.parts import button, chart, chips, grid, menu, point, row
 
 _NARROW = 10  # the most tokens at which the charts fit side by side
 _PATH_HEIGHT = 500
@@ -26,6 +26,7 @@ def view(scene: Scene) -> Content:
         chips(t("control.step"), tokens, tags=scene.trace.given_tags),
         pass_picker(scene, menu(t("axis.unit"), "unit", units)),
         plane.invitation(scene),
+        button(t("view.units"), {"view": "units"}) if scene.among else None,  # among many sequences
     )
     lines = paths.lines(t, tokens, values, scene.unit)
     over_time = [heatmap(scene), chart(t, t("states.lines"), lines, "units")]
@@ -48,7 +49,8 @@ def _flattened_path(scene: Scene) -> Content:
     path["layout"]["height"] = _PATH_HEIGHT
     verdict = "flat" if shares.any() else "still"
     about = say(t, f"states.{verdict}", share=share_text(shares.sum()))
-    return el("div.stack", chart(t, t("states.path"), path, "path"), note(about, verdict=verdict))
+    said = el("p", about, data_verdict=verdict)
+    return el("div.stack", chart(t, t("states.path"), path, "path"), said)
 
 
 # In the plane, each step has arrows of its own.

@@ -41,9 +41,10 @@ def view(scene: Scene) -> Content:
         hint = t("finder.unmarked")
     cell = scene.trace.cell
     quantities = {key: quantity_name(t, cell, name) for key, name in scene.quantities.items()}
+    back = button(f"← {t('view.states')}", {"view": "states"}, "plain.end")
     return [
         point(say(t, "finder.point")),
-        row(_token_menu(scene), labelled(t("finder.quantity"), "quantity", quantities)),
+        row(_token_menu(scene), labelled(t("finder.quantity"), "quantity", quantities), back),
         _which_sequences(scene, traces),
         ranking,
         el("div.stack", list(_texts(scene, traces, finder.chips(unit, marks)))),
@@ -195,5 +196,4 @@ VIEW = View(
     view,
     needs=(),
     actions={"mark": keys_after_mark, "follow": keys_after_follow},
-    is_listed=lambda scene: scene.among is not None,  # one sentence needs no finder
 )

@@ -8,8 +8,9 @@ import "./plot.js";
 import { copyFrom, keep } from "./browser.js";
 import { saveSvg } from "./diagram/svg_file.js";
 import { figureTags, patch } from "./dom.js";
-import { beginsNewText, controlOf, hasSelection, scrollToChip, showValue } from "./inputs.js";
+import { beginsNewText, controlOf, hasSelection, showValue } from "./inputs.js";
 import { handToUploader, themeBackground } from "./insides.js";
+import { scrollToChoice, uncover } from "./sight.js";
 
 /** @import { Diagram } from "./diagram/diagram.js" */
 /** @import { Plot } from "./plot.js" */
@@ -63,6 +64,7 @@ export class Board {
     root.addEventListener("focusin", (event) => {
       const control = controlOf(event);
       if (control.given?.commit) control.select();
+      uncover(control, root);
     });
     root.addEventListener("focusout", (event) => {
       controlOf(event).typing = false;
@@ -210,7 +212,7 @@ export class Board {
     const pressed = this.stateHas(button.given.set ?? {});
     if (button.getAttribute("aria-pressed") === String(pressed)) return;
     button.setAttribute("aria-pressed", String(pressed));
-    if (pressed) scrollToChip(button);
+    if (pressed) scrollToChoice(button);
   }
 
   /**
@@ -234,6 +236,7 @@ export class Board {
     const { set, copy, focus, save, svg, unfolds, go } = control.given ?? {};
     // Safari would leave the focus in the text box.
     if (control.localName === "button") control.focus({ preventScroll: true });
+    if (!copy) closeDropdown(control); // a button that copies stays, to show that it has
     if (set) this.set(set);
     if (copy) this.onceCaughtUp(() => control.isConnected && copyFrom(control));
     if (focus) this.selectText(focus);
@@ -336,6 +339,12 @@ export class Board {
     }
     chooser.value = ""; // so that the same file can be chosen again
   }
+}
+
+/** @param {Element} item */
+function closeDropdown(item) {
+  const dropdown = /** @type {HTMLElement | null} */ (item.closest(".dropdown"));
+  dropdown?.hidePopover();
 }
 
 /** @param {Element} button */

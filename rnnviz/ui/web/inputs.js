@@ -67,15 +67,3 @@ export function beginsNewText(event) {
 export function hasSelection(box) {
   return box.selectionStart !== box.selectionEnd;
 }
-
-/**
- * The chips of a long sentence scroll. This keeps the chosen one near the middle.
- * @param {HTMLElement} chip
- */
-export function scrollToChip(chip) {
-  const chips = chip.parentElement;
-  if (!chips || !chip.matches(".chips > :nth-child(n + 9)")) return;
-  const margin = (chips.clientHeight - chip.offsetHeight) / 2; // above and below, once centred
-  const centred = chip.offsetTop - margin;
-  if (Math.abs(centred - chips.scrollTop) > margin) chips.scrollTop = centred;
-}

@@ -4,7 +4,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from rnnviz.pages.explore.page import starts
+from rnnviz.pages.explore.heading import sentence as sentence_row
 from rnnviz.scene.settings import Settings
 from rnnviz.topics.states import network_view
 from rnnviz.topics.states.headline import headline
@@ -82,7 +82,7 @@ def test_only_the_examples_have_glosses_and_one_for_each_token():
 @pytest.mark.parametrize("lang", LANGUAGES)
 def test_the_trained_start_tells_a_verb_from_a_noun_in_a_sentence_that_is_new_to_it(lang):
     t = Words(lang)
-    trained, _lesson = elements(starts(t, Settings(memory=0, view="weights")), "a")
+    (trained,) = elements(sentence_row(t, Settings(memory=0, view="weights"), None), "a")
     found = scene(lang, **dict(parse_qsl(urlsplit(trained.attributes["href"]).query)))
     a, b = diagram_spec(found)["repeat"]["steps"]
     assert (found.trace.tags[a], found.trace.tags[b]) == ("VERB", "NOUN")
