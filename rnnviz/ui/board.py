@@ -8,7 +8,7 @@ markup. The board turns what the visitor does into patches of the state, and sen
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict
+from typing import Any, Literal, NamedTuple, NotRequired, TypeAlias, TypedDict
 
 import numpy as np
 
@@ -207,6 +207,92 @@ class KeptSpec(TypedDict):
     unsaved: Mapping[str, str]
 
 
+Spot: TypeAlias = tuple[str, float]  # on a chain's grid: a row's id, and a step from 0
+
+
+class ChainRow(TypedDict):
+    id: str
+    height: float
+    name: NotRequired[str]  # stands to its left
+    gap: NotRequired[float]  # above it
+    stretch: NotRequired[bool]  # whether it and its gap grow and shrink with the chain's height
+
+
+class NodeLook(TypedDict, total=False):
+    width: float  # else nearly all of its step's
+    height: float  # else its row's
+    padding: float  # added on every side
+    frame: str  # the colour of its outline
+    dashed: bool
+    round: float  # the radius of its corners
+    wash: str  # a colour that faintly fills it
+    behind: bool  # whether the arrows pass over it
+    text: str  # anyone's, in one line or more
+    aside: str  # stands at its right edge, and then the text stands at its left
+    formula: str  # our own, such as "H_3^(2)", in place of a text
+    size: float  # of the letters
+    bold: bool
+    ink: str  # their colour
+    shades: Sequence[int]  # a vector, from −127 to 127, under the formula if there is one
+    share: float  # a bar fills this much of its width, from 0 to 1
+    tint: str  # the colour of the bar, or of the vector's positive values
+    badge: Mapping[str, str]  # a "text" on a plate, whose colour is its "role"
+    chosen: bool
+    faint: bool
+    set: Patch  # makes it a button that sends this patch
+    cell: str  # makes it a button that selects a state of the network diagram
+    label: str  # what a screen reader calls that button
+    classes: str
+
+
+class ChainNode(NodeLook):
+    at: Spot
+
+
+class ArrowLook(TypedDict, total=False):
+    # A "curve" is an S between two rows, and an "arc" leads over one. "around" leaves on the right
+    # and enters on the left. A "loop" returns to its node. A "bracket" has a row of its own.
+    route: Literal["straight", "curve", "arc", "around", "loop", "bracket"]
+    shift: float  # down, or to the right. Above 0, it turns a loop or a bracket the other way.
+    role: str  # its colour
+    width: float
+    dashed: bool
+    headless: bool
+    faint: bool
+    formula: str  # stands on it, as its weights do
+    text: str  # stands beside it
+    bold: bool
+    classes: str
+
+
+class ChainArrow(ArrowLook):
+    start: Spot
+    end: Spot
+
+
+class ChainKey(TypedDict):
+    """An entry of a legend: a line in the colour of its role, or the colour scale with its ends."""
+
+    text: str
+    role: NotRequired[str]
+    dashed: NotRequired[bool]
+    ends: NotRequired[tuple[str, str]]
+
+
+class ChainSpec(TypedDict):
+    """`web/diagram/chain.js` explains the whole."""
+
+    label: str  # for a screen reader; empty, if it only adorns
+    steps: int
+    rows: Sequence[ChainRow]  # from the top down
+    nodes: NotRequired[Sequence[ChainNode]]
+    arrows: NotRequired[Sequence[ChainArrow]]
+    legend: NotRequired[Sequence[ChainKey]]
+    title: NotRequired[str]  # above it, in a download
+    pitch: NotRequired[float]  # the least distance between two steps
+    margins: NotRequired[tuple[float, float]]  # before the first step, and after the last
+
+
 class Repeat(TypedDict):
     """Two steps that read the same token, which the diagram joins with two brackets."""
 
@@ -218,11 +304,15 @@ class Repeat(TypedDict):
 class DiagramSpec(TypedDict):
     """A shade is a place on the colour scale, from −127 to 127."""
 
+    title: str
+    remark: str  # follows the title
+    beside: "DiagramSpec | None"  # a second network of the same sizes, on the same colour scale
     tokens: Sequence[str]
     glosses: Sequence[str] | None
     tags: Sequence[str] | None
     repeat: Repeat | None
-    shades: np.ndarray  # [layers, directions, steps, hidden]
+    hidden: int
+    shades: np.ndarray  # [layers, directions, steps, the units that are drawn]
     numbers: np.ndarray  # [layers, directions, steps, the first few units]
     inputs: np.ndarray  # shades, [steps, features]
     limit: str  # the value at the end of the colour scale

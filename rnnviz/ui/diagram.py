@@ -1,6 +1,7 @@
 """The data behind the network diagram. `web/diagram/diagram.js` lays it out."""
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,13 +10,23 @@ from rnnviz.core.trace import Trace, array
 from rnnviz.palette import Scale
 from rnnviz.text.labels import step_number, token_label
 from rnnviz.ui.board import DiagramSpec, Repeat
+from rnnviz.ui.chain import shades
 from rnnviz.ui.markup import Element, el, number
 from rnnviz.ui.tags import short_name
 from rnnviz.words import Words, templates
 
 PRINTED_UNITS = 8
 _BANDS = 20
-_FULL_SHADE = 127
+_DRAWN_UNITS = 32  # more would be thinner than a line
+
+
+class Compared(NamedTuple):
+    """One of two networks that are compared."""
+
+    trace: Trace
+    title: str
+    remark: str = ""
+    repeat: Repeat | None = None
 
 
 def diagram(
@@ -40,9 +51,43 @@ def diagram(
     spec["repeat"] = repeat
     spec["brief"] = brief
     spec["results"] = name_results
+    _add_tags(t, spec, trace, predicts)
+    return el("rv-diagram", spec=spec, id="diagram")
+
+
+def diagram_pair(
+    t: Words,
+    first: Compared,
+    second: Compared,
+    *,
+    brief: bool = False,
+    predicts: bool = False,
+    glosses: list[str] | None = None,
+) -> Element:
+    """Two networks of one size side by side, with one colour scale, toolbar and selection.
+
+    The second has only such rows as the first has.
+    """
+    scale = Scale.of(array(first.trace["h"]), array(second.trace["h"]))
+    specs = []
+    for panel in (first, second):
+        spec = layers_spec(t, panel.trace, scale)
+        spec["title"] = panel.title
+        spec["remark"] = panel.remark
+        spec["glosses"] = glosses
+        spec["repeat"] = panel.repeat if first.repeat else None
+        spec["brief"] = brief
+        if first.trace.tags:
+            _add_tags(t, spec, panel.trace, predicts)
+        specs.append(spec)
+    specs[0]["beside"] = specs[1]
+    return el("rv-diagram", spec=specs[0], id="diagram")
+
+
+def _add_tags(t: Words, spec: DiagramSpec, trace: Trace, predicts: bool) -> None:
     if trace.given_tags:
         spec["tags"] = [token_label(tag) for tag in trace.given_tags]
-        return el("rv-diagram", spec=spec, id="diagram")
+        return
     if trace.tags:
         spec["tags"] = [class_name(t, tag, predicts=predicts) for tag in trace.tags]
     if trace.tags and trace.head and trace.head.reads != "steps":
@@ -52,23 +97,29 @@ def diagram(
         spec["words"] = {**spec["words"], "tag": t("head.averaged" if is_mean else "head.answer")}
     if predicts:
         spec["words"] = {**spec["words"], "tag": spec["words"]["next_token"]}
-    return el("rv-diagram", spec=spec, id="diagram")
 
 
-def layers_spec(t: Words, trace: Trace) -> DiagramSpec:
+def layers_spec(t: Words, trace: Trace, scale: Scale | None = None) -> DiagramSpec:
     """The tokens, the inputs and the states, with nothing above them and nothing marked."""
     states = array(trace["h"])  # [layers, directions, steps, hidden]
     inputs = _widen_one_hot(array(trace.inputs))  # [steps, features]
-    scale = Scale.of(states)
+    scale = scale or Scale.of(states)
+    words = section(t, "diagram")
+    if trace.hidden > _DRAWN_UNITS:
+        words = {**words, "value": t("diagram.first_units", count=_DRAWN_UNITS, all=trace.hidden)}
     return {
+        "title": "",
+        "remark": "",
+        "beside": None,
         "tokens": [token_label(token) for token in trace.tokens],
         "first": step_number(trace.tokens),
         "glosses": None,
         "tags": None,
         "repeat": None,
-        "shades": shades(states, scale),
+        "hidden": trace.hidden,
+        "shades": shades(states[..., :_DRAWN_UNITS], scale),
         "numbers": states[..., :PRINTED_UNITS],
-        "inputs": shades(inputs, Scale.of(inputs)),
+        "inputs": shades(inputs[:, :_DRAWN_UNITS], Scale.of(inputs)),
         "limit": "1" if scale.limit == 1 else number(scale.limit, 1),
         "brief": True,
         "log": scale.logarithmic,
@@ -77,7 +128,7 @@ def layers_spec(t: Words, trace: Trace) -> DiagramSpec:
         "from_zero": not any(values.any() for values in trace.initial.values()),
         "window": trace.network.layers.window,
         "results": False,
-        "words": section(t, "diagram"),
+        "words": words,
     }
 
 
@@ -92,10 +143,6 @@ def _widen_one_hot(inputs: Array) -> Array:
         return inputs
     bands = np.array_split(inputs, _BANDS, axis=1)
     return np.stack([band.max(axis=1) for band in bands], axis=1)
-
-
-def shades(values: Array, scale: Scale) -> np.ndarray:
-    return np.round(scale.place(values) * _FULL_SHADE).astype(np.int8)
 
 
 @cache

@@ -126,7 +126,7 @@ def test_play_and_fold(visit):
     expect(page.locator(".cell.later")).not_to_have_count(0)
     expect(page.get_by_role("button", name="▶ Play")).to_be_visible()
     click(page, "Folded")
-    expect(page.locator("button.cell")).to_have_count(1)
+    expect(page.locator(".cell.state")).to_have_count(1)
 
 
 def test_memory_redraws_while_it_is_dragged(visit):

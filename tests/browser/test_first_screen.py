@@ -47,7 +47,7 @@ def test_few_controls_stand_above_the_picture(visit, lang):
 def test_a_phone_shows_the_point_and_the_ways_to_start(visit, lang):
     t = Words(lang)
     page = visit(size=PHONE, lang=lang)
-    for part in ("input[bind=memory]", "#front", ".claim", ".stage", ".bracket.above span"):
+    for part in ("input[bind=memory]", "#front", ".claim", ".stage", ".bracket.above text"):
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
     assert len({tab.bounding_box()["y"] for tab in page.locator(".tabs > *").all()}) == 1
 
@@ -62,7 +62,7 @@ def test_a_phone_shows_the_point_and_the_ways_to_start(visit, lang):
     assert_keys(page, text="to be or not to be, that is the question")
     assert "model" not in keys_of(page)
     expect(page.locator(".claim")).to_contain_text("“to”")
-    expect(page.locator(".bracket.above span")).to_be_in_viewport(ratio=1)
+    expect(page.locator(".bracket.above text")).to_be_in_viewport(ratio=1)
 
     page.get_by_role("link", name=t("start.lesson")).click()
     settle(page)

@@ -68,8 +68,8 @@ def test_no_badge_covers_an_arrows_size_and_the_script_is_a_click_away(visit):
     page = visit(view="learning", text="a b c d e f g h i j k l", target="tags", memory=0.01)
     expect(page.locator(".loss")).to_be_in_viewport()
     edges = "boxes => boxes.map(box => box.getBoundingClientRect().toJSON())"
-    badges = page.locator(".fate span").evaluate_all(edges)
-    sizes = page.locator(".edge.gradient:not(.aside)").evaluate_all(edges)
+    badges = page.locator(".state .badge").evaluate_all(edges)
+    sizes = page.locator(".flow.handed text").evaluate_all(edges)
     assert badges and sizes
     for badge, size in product(badges, sizes):
         assert badge["right"] <= size["left"] or size["right"] <= badge["left"]

@@ -125,7 +125,7 @@ def test_a_new_chapter_stops_play_and_takes_the_focus(visit):
 def test_the_unrolled_diagram_does_what_its_note_says(visit):
     page = visit("lesson", chapter=3, fold=0)
     expect(page.locator("rv-diagram .note")).to_contain_text("Click one to read them")
-    page.locator("button.cell").nth(2).click()
+    page.locator(".cell.state").nth(2).click()
     close(readout(page), pytorch_output(text="we fish for fish")[2], 5e-5)
 
 
@@ -142,10 +142,8 @@ def test_on_a_phone_the_contents_unfold_and_joined_boxes_show_their_states(visit
     page.locator(".chapters button").nth(6).click()
     click(page, "画一只猫")
     expect(page.locator(".chapters")).to_be_hidden()
-    strip = page.locator(".joined .strip").first
-    # With a line after each of its 16 units, so narrow a strip would be blank.
-    assert strip.bounding_box()["width"] < 32
-    assert strip.evaluate("strip => getComputedStyle(strip, '::after').content") == "none"
+    tiles = page.locator(".joined").first.locator(".tile").all()
+    assert len(tiles) == 16 and all(tile.bounding_box()["width"] > 2 for tile in tiles)
 
 
 def test_an_embed_in_a_course_page(visit, tmp_path):

@@ -2,14 +2,15 @@
 // Its walk is the forward one in reverse, without the cells that the gradient never reaches.
 
 import { Diagram } from "../../ui/web/diagram/diagram.js";
-import { Layout, widest } from "../../ui/web/diagram/layout.js";
-import { legendKey, readout } from "../../ui/web/diagram/parts.js";
+import { textWidth } from "../../ui/web/diagram/layout.js";
+import { legend } from "../../ui/web/diagram/legend.js";
+import { readout } from "../../ui/web/diagram/parts.js";
 import { stateSymbol, vectorAt } from "../../ui/web/diagram/symbols.js";
 import { defineFigure, el, unpack } from "../../ui/web/dom.js";
-import { BackpropPicture, fateAt, isReached, roomFor } from "./backprop_picture.js";
+import { BAR_SIZE, BackpropDrawing, fateAt, isReached } from "./backprop_drawing.js";
 
 /** @import { Board } from "../../ui/web/board.js" */
-/** @import { Viewpoint } from "../../ui/web/diagram/picture.js" */
+/** @import { Viewpoint } from "../../ui/web/diagram/network.js" */
 
 /** @type {Record<string, string>} the gradient goes to the left, so ← leads on */
 const MIRRORED = { next: "previous", previous: "next" };
@@ -28,7 +29,7 @@ class Backprop extends Diagram {
   draw(board) {
     super.draw(board);
     /** @type {Flow | undefined} */
-    this.unpacked = unpackFlow(/** @type {BackpropSpec} */ (this.given.spec), this);
+    this.unpacked = unpackFlow(/** @type {BackpropSpec} */ (this.given.spec));
     const last = super.walkLength - 1;
     const cells = Array.from({ length: last + 1 }, (_, rank) => super.positionAt(last - rank));
     const reached = cells.filter((cell) => isReached(this.flow, cell));
@@ -36,13 +37,13 @@ class Backprop extends Diagram {
     this.ranks = new Map(this.walk.map((cell, rank) => [super.rankOf(cell), rank]));
   }
 
-  layout() {
-    return new Layout(this.network, this.width, false, roomFor(this.network, this.flow));
+  /** @param {DrawnNetwork} network @param {Viewpoint} view */
+  drawing(network, view) {
+    return new BackpropDrawing(network, view, this.flow, this.walking);
   }
 
-  /** @param {Layout} layout @param {Viewpoint} view */
-  picture(layout, view) {
-    return new BackpropPicture(this.network, layout, view, this.flow, this.walking);
+  legend() {
+    return legend(this.drawings[0].legend(), el("span", {}, this.network.words.clicks));
   }
 
   explanation() {
@@ -51,11 +52,7 @@ class Backprop extends Diagram {
     const name = [el("span", { class: "math" }, "∂", el("i", {}, "L"), "/∂")];
     name.push(stateSymbol(network, selected));
     const fate = words[fateAt(flow, selected)];
-    const clicks = el("span", { class: "clicks" }, words.clicks);
-    return [
-      readout(name, vectorAt(flow.gradients, selected), network.hidden, fate && ` (${fate})`),
-      el("p", { class: "legend" }, legendKey("gradient", words.gradient), clicks),
-    ];
+    return readout(name, vectorAt(flow.gradients, selected), network.hidden, fate && ` (${fate})`);
   }
 
   get walkLength() {
@@ -82,16 +79,16 @@ class Backprop extends Diagram {
   }
 }
 
-/** @param {BackpropSpec} spec @param {Element} diagram @returns {Flow} */
-function unpackFlow(spec, diagram) {
-  const names = new Set(spec.outputs.flatMap(({ bars }) => bars.map(({ name }) => name)));
+/** @param {BackpropSpec} spec @returns {Flow} */
+function unpackFlow(spec) {
+  const texts = spec.outputs.flatMap(({ bars }) => bars.map(({ name, share }) => name + share));
   return {
     ...spec,
     scores: unpack(spec.scores),
     above: unpack(spec.above),
     handed: unpack(spec.handed),
     gradients: unpack(spec.gradients),
-    nameWidth: widest([...names], `11px ${getComputedStyle(diagram).fontFamily}`),
+    barWidth: textWidth(texts, 0.85 * BAR_SIZE) + 12, // a bar's text may be set a little smaller
   };
 }
 

@@ -6,6 +6,7 @@ import "./hold.js";
 import "./player.js";
 import "./plot.js";
 import { copyFrom, keep } from "./browser.js";
+import { Chain } from "./diagram/chain.js";
 import { saveSvg } from "./diagram/svg_file.js";
 import { figureTags, patch } from "./dom.js";
 import { beginsNewText, controlOf, hasSelection, showValue } from "./inputs.js";
@@ -362,6 +363,8 @@ function saveChart(button, name) {
 /** @param {Element} button @param {string} name */
 function saveDiagram(button, name) {
   const network = /** @type {Diagram | null} */ (button.closest("rv-diagram, rv-backprop"));
+  const above = /** @type {Element} */ (button.previousElementSibling);
   if (network) network.save(name);
-  else saveSvg(/** @type {Element} */ (button.previousElementSibling), name);
+  else if (above instanceof Chain) above.save(name);
+  else saveSvg(above, name);
 }

@@ -119,6 +119,85 @@ interface CodedArray {
   shape: number[];
 }
 
+type Spot = [string, number];
+
+interface ChainRow {
+  id: string;
+  height: number;
+  name?: string;
+  gap?: number;
+  stretch?: boolean;
+}
+
+interface NodeLook {
+  width?: number;
+  height?: number;
+  padding?: number;
+  frame?: string;
+  dashed?: boolean;
+  round?: number;
+  wash?: string;
+  behind?: boolean;
+  text?: string;
+  aside?: string;
+  formula?: string;
+  size?: number;
+  bold?: boolean;
+  ink?: string;
+  shades?: ArrayLike<number>;
+  share?: number;
+  tint?: string;
+  badge?: { text: string; role: string };
+  chosen?: boolean;
+  faint?: boolean;
+  set?: Patch;
+  cell?: string;
+  label?: string;
+  classes?: string;
+}
+
+interface ChainNode extends NodeLook {
+  at: Spot;
+}
+
+interface ArrowLook {
+  route?: "straight" | "curve" | "arc" | "around" | "loop" | "bracket";
+  shift?: number;
+  role?: string;
+  width?: number;
+  dashed?: boolean;
+  headless?: boolean;
+  faint?: boolean;
+  formula?: string;
+  text?: string;
+  bold?: boolean;
+  classes?: string;
+}
+
+interface ChainArrow extends ArrowLook {
+  start: Spot;
+  end: Spot;
+}
+
+interface ChainKey {
+  text: string;
+  role?: string;
+  dashed?: boolean;
+  ends?: [string, string];
+}
+
+interface ChainSpec {
+  label: string;
+  steps: number;
+  rows: ChainRow[];
+  nodes?: ChainNode[];
+  arrows?: ChainArrow[];
+  legend?: ChainKey[];
+  title?: string;
+  pitch?: number;
+  margins?: [number, number];
+}
+
 interface Repeat {
   steps: [number, number];
   below: string;
@@ -126,10 +205,14 @@ interface Repeat {
 }
 
 interface DiagramSpec {
+  title: string;
+  remark: string;
+  beside: DiagramSpec | null;
   tokens: string[];
   glosses: string[] | null;
   tags: string[] | null;
   repeat: Repeat | null;
+  hidden: number;
   shades: PackedArray;
   numbers: PackedArray;
   inputs: PackedArray;
@@ -212,19 +295,26 @@ type NumberArray = { values: Int8Array | Float64Array; shape: number[] };
 type Rectangle = { left: number; top: number; width: number; height: number };
 type Point = { x: number; y: number };
 
+/** A script may describe only the steps in sight. */
+interface DrawnChain extends ChainSpec {
+  inSight?(grid: import("./diagram/layout.js").Grid): Pick<ChainSpec, "nodes" | "arrows">;
+}
+
+type WholeDrawing = { width: number; height: number; shapes: Content; title?: string };
+
 /** One cell of the diagram. All count from 0, and direction 1 is backward. */
 type Position = { layer: number; direction: number; step: number };
 
 interface DrawnNetwork extends Omit<DiagramSpec, "shades" | "numbers" | "inputs"> {
-  shades: NumberArray; // [layers, directions, steps, hidden]
+  shades: NumberArray; // [layers, directions, steps, drawn units]
   numbers: NumberArray; // [layers, directions, steps, printed units]
   inputs: NumberArray; // [steps, features]
   layers: number;
   directions: number;
   steps: number;
-  hidden: number;
   recurrent: boolean;
-  tagWidth: number; // of the widest, in pixels
+  tokenSize: number;
+  textPitch: number; // the room that a step's widest text needs
 }
 
 interface Flow extends Pick<BackpropSpec, "outputs" | "sent" | "fates" | "cuts" | "least"> {
@@ -232,7 +322,7 @@ interface Flow extends Pick<BackpropSpec, "outputs" | "sent" | "fates" | "cuts" 
   above: NumberArray; // [layers, steps]
   handed: NumberArray; // [layers, directions, steps, 1]
   gradients: NumberArray; // [layers, directions, steps, printed units]
-  nameWidth: number; // of the widest class in a bar, in pixels
+  barWidth: number; // the room that a bar's widest text needs
 }
 
 interface Writing extends Omit<WriterSpec, "chances" | "probabilities" | "shades"> {

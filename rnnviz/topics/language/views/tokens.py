@@ -15,7 +15,8 @@ from rnnviz.text.labels import token_label
 from rnnviz.topics.language.prediction import probabilities
 from rnnviz.topics.language.views.draft import Draft
 from rnnviz.ui.board import WriterSpec
-from rnnviz.ui.diagram import section, shades
+from rnnviz.ui.chain import shades
+from rnnviz.ui.diagram import section
 from rnnviz.ui.markup import el, number, say
 from rnnviz.ui.parts import point
 from rnnviz.ui.visit import PageContent

@@ -1,14 +1,17 @@
-// <rv-diagram>: the network's picture, its selection, and the walk in the order of computation.
+// <rv-diagram>: one network's drawing or two, their selection, and the walk through their states.
+import "./chain.js";
 import { defineFigure, el, flatten, patch, unpack } from "../dom.js";
 import { PlayingFigure, STEP_KEYS } from "../playing_figure.js";
-import { clamp, Layout, widest } from "./layout.js";
-import { caption, legend, readout, toolbar } from "./parts.js";
-import { DIRECTIONS, Picture } from "./picture.js";
-import { saveSvg } from "./svg_file.js";
+import { saveDrawings } from "./download.js";
+import { clamp } from "./layout.js";
+import { legend } from "./legend.js";
+import { DIRECTIONS, lettering, NetworkDrawing } from "./network.js";
+import { caption, heading, readout, toolbar } from "./parts.js";
 import { stateSymbol, vectorAt } from "./symbols.js";
 
 /** @import { Board } from "../board.js" */
-/** @import { Viewpoint } from "./picture.js" */
+/** @import { Chain } from "./chain.js" */
+/** @import { Viewpoint } from "./network.js" */
 
 const PLAY_MS = 750;
 const SETTLE_MS = 120; // the server hears of a step once the hand has paused
@@ -17,7 +20,10 @@ const SETTLE_MS = 120; // the server hears of a step once the hand has paused
 const STAGE_KEYS = { ...STEP_KEYS, ArrowUp: "up", ArrowDown: "down", " ": "play" };
 
 export class Diagram extends PlayingFigure {
-  stageScroll = 0;
+  /** @type {DrawnNetwork[]} a second one has the same sizes */
+  networks = [];
+  /** @type {NetworkDrawing[]} */
+  drawings = [];
   scrolledFor = ""; // the selection that the stage was last scrolled to
   walking = false; // during a walk, the cells still to come are faint
 
@@ -26,15 +32,21 @@ export class Diagram extends PlayingFigure {
     const { signal } = this.listening;
     document.addEventListener("keydown", (event) => this.onKey(event), { signal });
     this.addEventListener("click", (event) => this.onClick(event), { signal });
-    this.addEventListener("scroll", (event) => this.onScroll(event), { signal, capture: true });
+    this.addEventListener("chain-scroll", (event) => this.onScroll(event), { signal });
+    this.addEventListener("chain-resize", () => this.onResize(), { signal });
   }
 
   get network() {
-    return /** @type {DrawnNetwork} */ (this.drawn);
+    return this.networks[0];
   }
 
-  get stage() {
-    return /** @type {HTMLElement} */ (this.querySelector(".stage"));
+  /** @returns {Chain[]} */
+  get chains() {
+    return /** @type {Chain[]} */ ([...this.querySelectorAll("rv-chain")]);
+  }
+
+  get isFolded() {
+    return !this.network.brief && Number(this.board.state.fold) === 1;
   }
 
   /** @returns {Position} */
@@ -50,59 +62,53 @@ export class Diagram extends PlayingFigure {
 
   /** @param {Board} board */
   draw(board) {
-    const network = unpackNetwork(/** @type {DiagramSpec} */ (this.given.spec), this);
-    if (network.shades.shape.join() !== this.drawn?.shades.shape.join()) {
+    const spec = /** @type {DiagramSpec} */ (this.given.spec);
+    const networks = (spec.beside ? [spec, spec.beside] : [spec]).map(unpackNetwork);
+    if (networks[0].shades.shape.join() !== this.network?.shades.shape.join()) {
       this.scrolledFor = "";
       this.walking = false;
     }
-    /** @type {DrawnNetwork | undefined} */
-    this.drawn = network;
+    this.networks = networks;
     this.drawnBy = board;
   }
 
   showSelection() {
-    if (!this.drawn) return;
-    if (!this.width) this.width = this.clientWidth;
-    const layout = this.layout();
-    const { step } = this.selected;
-    const selection = `${this.network.first + step} ${layout.folded}`;
-    const before = this.stageScroll;
-    if (selection !== this.scrolledFor) {
-      for (const shown of this.stepsToShow(layout)) {
-        this.stageScroll = layout.scrollToShow(shown, this.stageScroll);
-      }
+    if (!this.network) return;
+    this.render();
+    this.scrollToSelection();
+  }
+
+  scrollToSelection() {
+    const selection = `${this.network.first + this.selected.step} ${this.isFolded}`;
+    if (selection === this.scrolledFor) return;
+    for (const step of this.stepsToShow()) {
+      for (const chain of this.chains) chain.reveal(step);
     }
-    this.render(layout);
-    if (this.stageScroll !== before) this.stage.scrollLeft = this.stageScroll;
     this.scrolledFor = selection;
   }
 
-  /**
-   * The selected step. But a page that opens on the last one first shows the marked repeat.
-   * @param {Layout} layout
-   * @returns {number[]}
-   */
-  stepsToShow(layout) {
+  /** The selected step. But a page that opens on the last one first shows the marked repeat. */
+  stepsToShow() {
     const { repeat, steps } = this.network;
     const { step } = this.selected;
     const isOpening = this.scrolledFor === "" && step === steps - 1;
-    return repeat && isOpening && !layout.folded ? repeat.steps : [step];
+    return repeat && isOpening && !this.isFolded ? repeat.steps : [step];
   }
 
-  layout() {
-    const folded = !this.network.brief && Number(this.board.state.fold) === 1;
-    return new Layout(this.network, this.width, folded);
-  }
-
-  render(layout = this.layout()) {
-    const { network } = this;
-    const stage = { class: "stage", tabindex: 0, role: "group", "aria-label": network.words.label };
+  render() {
+    const view = this.view();
+    this.drawings = this.networks.map((network) => this.drawing(network, view));
+    const panels = this.drawings.map((drawing) => {
+      const chain = el("rv-chain", { spec: drawing.describe() });
+      return el("div", { class: "network" }, heading(drawing.network), chain);
+    });
     const content = [
-      toolbar(network, layout.folded, this.isPlaying, this.id),
-      el("div", stage, this.picture(layout, this.view(this.stageScroll)).draw()),
-      this.explanation(layout),
+      el("div", { class: "networks" }, panels),
+      toolbar(this.network, view.folded, this.isPlaying, this.id, this.legend()),
+      this.explanation(),
     ];
     patch(this, flatten(content));
+    for (const chain of this.chains) chain.draw(this.board);
   }
 
   /**
@@ -110,40 +116,40 @@ export class Diagram extends PlayingFigure {
    * @param {string} name
    */
   save(name) {
-    const layout = this.layout();
-    layout.width = Math.max(layout.width, layout.fullWidth);
-    const whole = this.appendChild(document.createElement("div"));
-    whole.style.cssText = `position:fixed;overflow:hidden;width:${layout.width}px`;
-    patch(whole, [this.picture(layout, this.view(0)).draw()]);
-    whole.append(/** @type {Element} */ (this.querySelector(".legend")).cloneNode(true));
-    saveSvg(whole, name);
-    whole.remove();
+    const wholes = this.chains.map((chain) => chain.whole());
+    saveDrawings(name, wholes, this.drawings[0].legend(), this.board.colours);
   }
 
-  /** @param {number} scrollLeft @returns {Viewpoint} */
-  view(scrollLeft) {
+  /** @returns {Viewpoint} */
+  view() {
     const { selected } = this;
     const reached = this.walking ? this.rankOf(selected) : Number.POSITIVE_INFINITY;
     return {
       selected,
       isComputed: (position) => this.rankOf(position) <= reached,
-      scrollLeft,
-      colours: this.board.colours,
+      folded: this.isFolded,
+      leader: this.network,
     };
   }
 
-  /** @param {Layout} layout @param {Viewpoint} view */
-  picture(layout, view) {
-    return new Picture(this.network, layout, view);
+  /** @param {DrawnNetwork} network @param {Viewpoint} view */
+  drawing(network, view) {
+    return new NetworkDrawing(network, view);
   }
 
-  /** @param {Layout} layout @returns {Content} what stands under the picture */
-  explanation(layout) {
+  legend() {
+    return legend(this.drawings[0].legend());
+  }
+
+  /** @returns {Content} what stands under the toolbar */
+  explanation() {
     const { network, selected } = this;
+    const numbers = this.networks.map((each) => {
+      return readout(stateSymbol(each, selected), vectorAt(each.numbers, selected), each.hidden);
+    });
     return [
-      readout(stateSymbol(network, selected), vectorAt(network.numbers, selected), network.hidden),
-      legend(network),
-      !network.brief && !network.results && caption(network, layout.folded),
+      el("div", { class: "readouts" }, numbers),
+      !network.brief && !network.results && caption(network, this.isFolded),
     ];
   }
 
@@ -233,27 +239,27 @@ export class Diagram extends PlayingFigure {
 
   onResize() {
     this.scrolledFor = "";
-    this.showSelection();
+    if (this.network) this.scrollToSelection();
   }
 
-  /** @param {Event} event only the columns in sight are drawn, so scrolling draws again */
+  /** @param {Event} event two networks scroll together */
   onScroll(event) {
-    if (event.target !== this.stage || this.stage.scrollLeft === this.stageScroll) return;
-    if (this.stage.clientWidth === 0) return; // hidden by a notebook, it reads 0 until it is back
-    this.stageScroll = this.stage.scrollLeft;
-    this.render();
+    const { scrolled } = /** @type {Chain} */ (event.target);
+    for (const chain of this.chains) chain.scrollToPlace(scrolled);
   }
 
   /** @param {MouseEvent} event */
   onClick(event) {
-    const button = /** @type {Element} */ (event.target).closest("button");
-    const { act, cell } = button?.dataset ?? {};
+    const target = /** @type {Element} */ (event.target);
+    /** @type {HTMLElement | null} */
+    const clicked = target.closest("[data-act], [data-cell]");
+    const { act, cell } = clicked?.dataset ?? {};
     if (act) this.act(act);
     if (!cell) return;
     const [layer, direction, step] = cell.split(",").map(Number);
     this.pause();
     this.walking = false;
-    this.stage.focus({ preventScroll: true });
+    /** @type {Chain | null} */ (target.closest("rv-chain"))?.stage.focus({ preventScroll: true });
     this.select({ layer, direction, step });
   }
 
@@ -274,21 +280,15 @@ export class Diagram extends PlayingFigure {
   }
 }
 
-/** @param {DiagramSpec} spec @param {Element} diagram @returns {DrawnNetwork} */
-function unpackNetwork(spec, diagram) {
+/** @param {DiagramSpec} spec @returns {DrawnNetwork} */
+function unpackNetwork(spec) {
   const shades = unpack(spec.shades);
   const numbers = unpack(spec.numbers);
   const inputs = unpack(spec.inputs);
-  const [layers, directions, steps, hidden] = shades.shape;
+  const [layers, directions, steps] = shades.shape;
   const recurrent = spec.carries.length > 0;
-  const tagWidth = spec.tags ? widest(spec.tags, tagFont(diagram)) : 0;
-  const sizes = { layers, directions, steps, hidden, tagWidth };
+  const sizes = { layers, directions, steps, ...lettering(spec) };
   return { ...spec, ...sizes, shades, numbers, inputs, recurrent };
-}
-
-/** @param {Element} diagram @returns {string} that of `.tagged` in diagram.css */
-function tagFont(diagram) {
-  return `600 12.5px ${getComputedStyle(diagram).fontFamily}`;
 }
 
 defineFigure("rv-diagram", Diagram);

@@ -1,95 +1,150 @@
-// Where the parts of the diagram lie, in pixels. Across is time and up is depth.
+// Where the rows, the steps and the nodes of a chain lie. Across is time.
 
-export const TAG_HEIGHT = 24;
-export const TOKEN_HEIGHT = 30;
-export const GLOSS_HEIGHT = 16;
-export const BRACKET_HEIGHT = 26; // with its label
-export const PAIR_GAP = 4; // between the two directions of a layer, and around them
+export const USUAL_FONT_SIZE = 15;
+export const SMALL = 12.5; // the size of a row's name, and of what stands beside an arrow
+// A saved drawing is set in these, which are as wide on every computer, and wider than the page's.
+export const PLAIN_FONT = 'Arial, Helvetica, "PingFang SC", "Microsoft YaHei", sans-serif';
 
-/** @typedef {{ above: number, rowGap: number, pitch: number, gapShare: number }} Room */
-const NO_ROOM = { above: 0, rowGap: 0, pitch: 0, gapShare: 0 };
+const EDGE = 4; // above the first row and under the last
+const STRETCH = { least: 0.7, most: 2.4 };
+const PITCH = { least: 30, forText: 200, most: 190 };
+const NARROW = 440; // below this width, a row's name takes a line for each word
 
 const ruler = /** @type {CanvasRenderingContext2D} */ (
   document.createElement("canvas").getContext("2d")
 );
+/** @type {Map<string, number>} at a font size of 1 */
+const measured = new Map();
 
-export class Layout {
+export class Grid {
+  /** @type {Map<string, { top: number, height: number }>} */
+  rows = new Map();
+  /** @type {Map<string, Rectangle>} of the nodes, by their spots */
+  boxes = new Map();
+
   /**
-   * @param {DrawnNetwork} network
+   * @param {DrawnChain} spec
    * @param {number} width of the part that is in sight
-   * @param {boolean} folded whether one column stands for every step
-   * @param {Room} room the least that a picture with more in it needs
+   * @param {number} height
+   * @param {number} scrolled
    */
-  constructor(network, width, folded, room = NO_ROOM) {
-    const sizes = sizesFor(network.layers * network.directions);
-    const { cellHeight } = sizes;
-    const rowGap = Math.max(sizes.rowGap, room.rowGap);
-    const leastPitch = Math.max(sizes.leastPitch, room.pitch);
+  constructor(spec, width, height, scrolled) {
+    this.spec = spec;
     this.width = width;
-    this.folded = folded;
-    this.steps = network.steps;
 
     // Across
-    this.gutter = width < 420 ? 40 : 58; // holds the rows' names
-    this.stub = network.recurrent ? 26 : 4; // holds the arrow from the initial state
-    const edges = this.gutter + this.stub * network.directions;
-    const narrowest = Math.max(network.hidden > 16 ? 108 : leastPitch, wordWidth(network));
-    const fitting = Math.min((width - edges) / network.steps, 150);
-    this.pitch = Math.floor(Math.max(narrowest, fitting)); // from one step to the next
-    const usualGap = clamp(Math.round(this.pitch * 0.32), 18, 40);
-    this.columnGap = Math.max(usualGap, Math.round(this.pitch * room.gapShare));
-    this.fullWidth = edges + this.pitch * network.steps;
+    const lines = spec.rows.flatMap(({ name }) => (name ? this.linesOf(name) : []));
+    this.gutter = lines.length > 0 ? Math.ceil(textWidth(lines, SMALL)) + 6 : 0;
+    const [before, after] = spec.margins ?? [0, 0];
+    const edges = this.gutter + before + after;
+    const narrowest = Math.max(spec.pitch ?? PITCH.least, pitchForTexts(spec.nodes ?? []));
+    const fitting = Math.min((width - edges) / spec.steps, PITCH.most);
+    this.pitch = Math.max(narrowest, fitting); // from one step to the next
+    const used = edges + this.pitch * spec.steps;
+    this.fullWidth = Math.max(used, width);
+    this.indent = (this.fullWidth - used) / 2;
+    this.left = this.indent + this.gutter + before;
+
+    // The steps in sight, and a little more on either side
+    this.scrolled = clamp(scrolled, 0, this.fullWidth - width);
+    this.first = Math.max(0, Math.floor((this.scrolled - this.left) / this.pitch) - 1);
+    this.end = Math.min(spec.steps, this.first + Math.ceil(width / this.pitch) + 3);
 
     // Down
-    this.cellHeight = cellHeight;
-    this.inputHeight = cellHeight - 6;
-    this.layerHeight = network.directions * (cellHeight + PAIR_GAP) - PAIR_GAP;
-    const bracket = network.repeat ? BRACKET_HEIGHT : 0;
-    let top = 6 + bracket + room.above;
-    this.tagTop = top;
-    if (network.tags) top += TAG_HEIGHT + rowGap - 6;
-    this.joinedTop = top;
-    if (network.directions > 1) top += cellHeight + rowGap;
-    /** @type {number[]} the first layer's comes first, and is the lowest */
-    this.layerTops = [];
-    for (let layer = 0; layer < network.layers; layer++) {
-      this.layerTops.unshift(top);
-      top += this.layerHeight + rowGap;
+    const [fixed, elastic] = [totalHeight(spec.rows, 0), totalHeight(spec.rows, 1)];
+    const wanted = elastic > fixed ? (height - fixed) / (elastic - fixed) : 1;
+    const stretch = clamp(wanted, STRETCH.least, STRETCH.most);
+    this.height = Math.max(height, totalHeight(spec.rows, stretch));
+    let top = EDGE + (this.height - totalHeight(spec.rows, stretch)) / 2;
+    for (const row of spec.rows) {
+      const factor = row.stretch ? stretch : 1;
+      top += (row.gap ?? 0) * factor;
+      this.rows.set(row.id, { top, height: row.height * factor });
+      top += row.height * factor;
     }
-    this.inputTop = top;
-    this.tokenTop = this.inputTop + this.inputHeight + 2;
-    this.glossTop = this.tokenTop + TOKEN_HEIGHT;
-    this.bracketTop = this.glossTop + (network.glosses ? GLOSS_HEIGHT : 0) + 2; // the lower one's
-    this.height = this.bracketTop + bracket;
   }
 
-  /** @param {number} step */
-  leftOf(step) {
-    return this.gutter + this.stub + step * this.pitch;
+  /** The nodes and arrows to draw. From here on, an arrow can find its nodes. */
+  marks() {
+    const { nodes = [], arrows = [] } = this.spec.inSight?.(this) ?? this.spec;
+    for (const node of nodes) this.boxes.set(node.at.join(), this.boxOf(node));
+    return { nodes, arrows };
   }
 
-  /**
-   * The steps in sight, and a little more on either side.
-   * @param {number} scrollLeft
-   */
-  visibleSteps(scrollLeft) {
-    const first = Math.max(0, Math.floor((scrollLeft - this.leftOf(0)) / this.pitch) - 1);
-    const end = Math.min(this.steps, first + Math.ceil(this.width / this.pitch) + 3);
-    return { first, end };
+  /** @param {string} name of a row */
+  linesOf(name) {
+    return this.width < NARROW ? name.split(" ") : [name];
   }
 
-  /**
-   * A scroll position that shows a step: the present one, if it does.
-   * @param {number} step
-   * @param {number} scrollLeft
-   */
-  scrollToShow(step, scrollLeft) {
-    const clearsGutter = this.leftOf(step) - this.stub >= scrollLeft + this.gutter;
-    const endsInSight = this.leftOf(step + 1) <= scrollLeft + this.width;
-    const centred = this.leftOf(step) - this.width / 2;
-    const wanted = clearsGutter && endsInSight ? scrollLeft : centred;
+  /** @param {number} step @returns {number} its middle */
+  xOf(step) {
+    return this.left + (step + 0.5) * this.pitch;
+  }
+
+  /** The step, or the fraction of one, in the middle of what is in sight. */
+  get middle() {
+    if (this.fullWidth <= this.width) return (this.spec.steps - 1) / 2;
+    return (this.scrolled + (this.gutter + this.width) / 2 - this.left) / this.pitch - 0.5;
+  }
+
+  /** @param {string} id of a row, or "a..b" for several */
+  rowOf(id) {
+    const [upper, lower = upper] = id.split("..").map((part) => this.rows.get(part));
+    if (!upper || !lower) throw new Error(`The chain has no row ${id}`);
+    return { top: upper.top, height: lower.top + lower.height - upper.top };
+  }
+
+  /** @param {ChainNode} node @returns {Rectangle} */
+  boxOf({ at: [id, step], width = this.pitch - 4, height, padding = 0 }) {
+    const row = this.rowOf(id);
+    const size = { width: width + 2 * padding, height: (height ?? row.height) + 2 * padding };
+    const top = row.top + (row.height - size.height) / 2;
+    return { left: this.xOf(step) - size.width / 2, top, ...size };
+  }
+
+  /** @param {Spot} spot @returns {Rectangle} of the node there, or else a point */
+  boxAt(spot) {
+    return this.boxes.get(spot.join()) ?? this.boxOf({ at: spot, width: 0, height: 0 });
+  }
+
+  /** @param {number} step @returns {number} a scroll that shows it: the present one, if it does */
+  scrollToShow(step) {
+    const x = this.xOf(step);
+    const clearsGutter = x - this.pitch / 2 >= this.scrolled + this.gutter;
+    const endsInSight = x + this.pitch / 2 <= this.scrolled + this.width + 1;
+    const wanted = clearsGutter && endsInSight ? this.scrolled : x - (this.width + this.gutter) / 2;
     return clamp(wanted, 0, this.fullWidth - this.width);
   }
+}
+
+/** @param {ChainRow[]} rows @returns {number[]} the least height, and the one that they ask for */
+export function heightsOf(rows) {
+  return [totalHeight(rows, STRETCH.least), totalHeight(rows, 1)];
+}
+
+/** @param {ChainRow[]} rows @param {number} stretch */
+function totalHeight(rows, stretch) {
+  let total = 2 * EDGE;
+  for (const row of rows) total += (row.height + (row.gap ?? 0)) * (row.stretch ? stretch : 1);
+  return total;
+}
+
+/** @param {Partial<ChainNode>[]} nodes @returns {number} room for the longest, within reason */
+export function pitchForTexts(nodes) {
+  let pitch = 0;
+  for (const { text, width, size = USUAL_FONT_SIZE } of nodes) {
+    if (text && width === undefined) pitch = Math.max(pitch, textWidth([text], size) + 8);
+  }
+  return Math.min(pitch, PITCH.forText);
+}
+
+/** @param {string[]} texts @param {number} size @returns {number} the greatest width */
+export function textWidth(texts, size) {
+  const widths = texts.map((text) => {
+    if (!measured.has(text)) measured.set(text, widest([text], `100px ${PLAIN_FONT}`) / 100);
+    return Number(measured.get(text));
+  });
+  return Math.max(0, ...widths) * size;
 }
 
 /** @param {string[]} texts @param {string} font as in CSS @returns {number} the greatest width */
@@ -103,21 +158,7 @@ export function clamp(value, low, high) {
   return Math.max(low, Math.min(value, high));
 }
 
-/**
- * The more rows of cells, the lower each is.
- * @param {number} rows
- */
-function sizesFor(rows) {
-  if (rows > 3) return { cellHeight: 40, rowGap: 24, leastPitch: 80 };
-  if (rows > 1) return { cellHeight: 46, rowGap: 30, leastPitch: 64 };
-  return { cellHeight: 56, rowGap: 38, leastPitch: 64 };
-}
-
-/**
- * Room for the longest token or tag, within reason.
- * @param {DrawnNetwork} network
- */
-function wordWidth(network) {
-  const letters = Math.max(...network.tokens.map((token) => token.length));
-  return Math.min(Math.max(letters * 8.5 + 26, network.tagWidth + 6), 142);
+/** @param {Rectangle} box @returns {Point} */
+export function middleOf({ left, top, width, height }) {
+  return { x: left + width / 2, y: top + height / 2 };
 }

@@ -1,12 +1,13 @@
-// What stands around the network's picture: the toolbar above, and the numbers and legend below.
+// What stands around the network's drawing: a heading above, and the toolbar and numbers below.
 import { el } from "../dom.js";
 import { formatNumber } from "./symbols.js";
 
 /**
  * @param {DrawnNetwork} network @param {boolean} folded @param {boolean} playing
  * @param {string} name of the file that it is saved as
+ * @param {Content} legend
  */
-export function toolbar({ words, brief }, folded, playing, name) {
+export function toolbar({ words, brief }, folded, playing, name, legend) {
   const playLabel = playing ? words.pause : words.play;
   const player = el("div", { class: "player" }, [
     playerButton("previous", "‹", words.previous),
@@ -18,8 +19,13 @@ export function toolbar({ words, brief }, folded, playing, name) {
     el("button", { type: "button", set: { fold: 1 }, "aria-pressed": folded }, words.folded),
   ]);
   const named = { "aria-label": words.save, title: words.save };
-  const save = el("button", { type: "button", class: "quiet end", svg: name, ...named }, "↓ SVG");
-  return el("div", { class: "row" }, player, save, !brief && folding);
+  const save = el("button", { type: "button", class: "quiet", svg: name, ...named }, "↓ SVG");
+  return el("div", { class: "row" }, player, legend, save, !brief && folding);
+}
+
+/** @param {DrawnNetwork} network */
+export function heading({ title, remark }) {
+  return title && el("p", { class: "heading" }, el("strong", {}, title), remark && ` ${remark}`);
 }
 
 /** @param {string} action @param {string} text @param {string} label */
@@ -39,24 +45,6 @@ export function readout(name, first, units, remark) {
   if (numbers.length < units) numbers.push("…");
   const vector = ` = [${numbers.join(", ")}]`;
   return el("p", { class: "readout", "aria-live": "polite" }, name, vector, remark);
-}
-
-/** @param {DrawnNetwork} network */
-export function legend({ words, recurrent, directions, limit, log }) {
-  const keys = [legendKey("input", words.from_input)];
-  if (recurrent && directions > 1) {
-    keys.push(legendKey("forward", words.forward), legendKey("backward", words.backward));
-  } else if (recurrent) {
-    keys.push(legendKey("forward", words.memory));
-  }
-  const ramp = el("b", { class: "ramp" });
-  const scale = el("span", {}, `${words.value} −${limit}`, ramp, limit, log && words.log);
-  return el("p", { class: "legend" }, keys, scale);
-}
-
-/** @param {string} role @param {string} label */
-export function legendKey(role, label) {
-  return el("span", {}, el("b", { class: `key ${role}` }), label);
 }
 
 /** @param {DrawnNetwork} network @param {boolean} folded */

@@ -2,7 +2,6 @@
 import { el } from "../dom.js";
 
 export const FULL_SHADE = 127;
-const MOST_RULED_UNITS = 16; // beyond this there is no room for lines between the units
 
 /**
  * @param {string} name
@@ -10,7 +9,7 @@ const MOST_RULED_UNITS = 16; // beyond this there is no room for lines between t
  * @param {string} superscript
  * @param {string} arrow stands above the name
  */
-export function symbol(name, subscript, superscript = "", arrow = "") {
+function symbol(name, subscript, superscript = "", arrow = "") {
   return el("span", { class: "math" }, [
     arrow && el("span", { class: "arrow" }, arrow),
     el("i", {}, name),
@@ -28,6 +27,17 @@ export function stateSymbol(network, { layer, direction, step }) {
   const superscript = network.layers > 1 ? `(${layer + 1})` : "";
   const arrow = network.directions > 1 ? ["→", "←"][direction] : "";
   return symbol("H", network.first + step, superscript, arrow);
+}
+
+/**
+ * The same in a drawing.
+ * @param {DrawnNetwork} network
+ * @param {Position} position
+ */
+export function stateFormula(network, { layer, direction, step }) {
+  const superscript = network.layers > 1 ? `^(${layer + 1})` : "";
+  const arrow = network.directions > 1 ? ["→", "←"][direction] : "";
+  return `${arrow}H_${network.first + step}${superscript}`;
 }
 
 /**
@@ -49,29 +59,14 @@ export function vectorAt(array, { layer, direction, step }) {
   return rowAt(array, (layer * directions + direction) * steps + step);
 }
 
-/**
- * One band of colour for each unit.
- * @param {NumberArray["values"]} shades from −127 to 127
- * @param {Colours} colours
- * @param {string} positiveRole the colour for values above zero
- */
-export function strip(shades, colours, positiveRole = "positive") {
-  const zero = channels(colours.zero);
-  const positive = channels(colours[positiveRole]);
-  const negative = channels(colours.negative);
-  const bands = Array.from(shades, (shade, unit) => {
-    const colour = mix(zero, shade > 0 ? positive : negative, Math.abs(shade));
-    const end = ((unit + 1) * 100) / shades.length;
-    return `rgb(${colour}) 0 ${end}%`;
-  });
-  const rules = shades.length <= MOST_RULED_UNITS ? `--units:${shades.length};` : "";
-  const style = `${rules}background:linear-gradient(90deg,${bands})`;
-  return el("span", { class: "strip", style });
-}
-
 /** @param {string} colour #rrggbb */
 export function channels(colour) {
   return [1, 3, 5].map((start) => Number.parseInt(colour.slice(start, start + 2), 16));
+}
+
+/** @param {number[]} bytes the inverse of `channels` */
+export function hex(bytes) {
+  return `#${bytes.map((byte) => byte.toString(16).padStart(2, "0")).join("")}`;
 }
 
 /** @param {number[]} from @param {number[]} to @param {number} shade from 0 to 127 */

@@ -1,0 +1,218 @@
+// The shapes of a chain's nodes: frames, texts, formulas, and vectors as colours.
+import { el } from "../dom.js";
+import { middleOf, SMALL, textWidth, USUAL_FONT_SIZE } from "./layout.js";
+import { channels, FULL_SHADE, hex, mix } from "./symbols.js";
+
+/** @import { Grid } from "./layout.js" */
+/** @typedef {{ fill: string, size?: number, bold?: boolean, anchor?: string }} Lettering */
+
+export const FAINT = 0.22;
+const HEAD = 19; // holds the formula above a vector
+const INSET = 4;
+const BOLD = 1.08; // how much wider such letters are
+const MATH_FONT = '"Source Serif", Cambria, Georgia, "Times New Roman", serif';
+const SYMBOL = /(?<![A-Za-z])([A-Zb])(?![A-Za-z])(?:_([\w+−]+))?(?:\^(\(\d+\)))?/g;
+
+/** @param {ChainNode} node @param {Rectangle} box @param {Colours} colours */
+export function nodeShape(node, box, colours) {
+  const { shades, badge, set, cell, chosen, faint } = node;
+  const classes = [node.classes ?? "node", chosen && "chosen", faint && "later"];
+  const isButton = Boolean(set || cell);
+  const attributes = {
+    class: classes.filter(Boolean).join(" "),
+    opacity: faint && !shades ? FAINT : undefined,
+    role: isButton ? "button" : undefined,
+    tabindex: set ? 0 : undefined,
+    "aria-label": node.label,
+    "data-cell": cell,
+    set,
+  };
+  return el(set ? "a" : "g", attributes, [
+    (isButton || node.frame || node.wash) && frame(node, box, colours),
+    node.share !== undefined && bar(node, box, colours),
+    shades && !faint && vector(shades, vectorBox(box, Boolean(node.formula)), colours, node.tint),
+    writing(node, box, colours),
+    badge && pill(badge.text, badgePlace(box), colours.paper, colours[badge.role]),
+  ]);
+}
+
+/** @param {ChainNode} node @param {Rectangle} box @param {Colours} colours */
+function frame({ frame: role, wash, chosen, faint, dashed, round = 7 }, box, colours) {
+  const paper = role ? colours.paper : "none";
+  const line = role && (chosen ? colours.ink : colours[faint ? "rule" : role]);
+  return rectangle(box, {
+    class: "frame",
+    rx: round,
+    fill: wash ? washed(colours, wash, wash === "ink" ? 0.05 : 0.2) : paper,
+    stroke: line,
+    "stroke-width": role && (chosen ? 2.4 : 1.2),
+    "stroke-dasharray": dashed || faint ? "4 3" : undefined,
+  });
+}
+
+/** @param {ChainNode} node @param {Rectangle} box @param {Colours} colours */
+function bar({ share = 0, tint }, box, colours) {
+  const fill = tint ? colours[tint] : washed(colours, "ink", 0.14);
+  return rectangle({ ...box, width: box.width * share }, { class: "share", rx: 2, fill });
+}
+
+/** @param {ChainNode} node @param {Rectangle} box @param {Colours} colours @returns {Content} */
+function writing(node, box, colours) {
+  const { text = "", aside = "", bold, shades, size = USUAL_FONT_SIZE } = node;
+  const { x, y } = middleOf(box);
+  const fill = colours[node.faint && shades ? "muted" : (node.ink ?? "ink")];
+  const weight = bold ? BOLD : 1;
+  if (node.formula) {
+    const place = { x, y: shades ? box.top + HEAD / 2 + 1 : y };
+    const fitted = Math.min(size, (box.width - 4) / (formulaWidth(node.formula, 1) * weight));
+    return formula(node.formula, place, { fill, size: fitted, bold });
+  }
+  const lines = text.split("\n");
+  const width = (textWidth(lines, 1) + textWidth([aside], 1)) * weight;
+  const look = { fill, bold, size: Math.min(size, (box.width - (aside ? 5 : 2)) / width) };
+  if (aside) {
+    return [
+      label(text, { x: box.left + 3, y }, { ...look, anchor: "start" }),
+      label(aside, { x: box.left + box.width - 3, y }, { ...look, anchor: "end" }),
+    ];
+  }
+  return text && paragraph(lines, { x, y }, look);
+}
+
+/** @param {Rectangle} box @returns {Point} */
+function badgePlace(box) {
+  return { x: middleOf(box).x, y: box.top + box.height - 11 };
+}
+
+/** @param {Rectangle} box of a node @param {boolean} named whether a formula stands above */
+export function vectorBox({ left, top, width, height }, named) {
+  const inset = Math.min(INSET, width / 8, height / 6);
+  const above = named ? HEAD + 1 : inset;
+  const size = { width: width - 2 * inset, height: height - above - inset };
+  return { left: left + inset, top: top + above, ...size };
+}
+
+/**
+ * One tile for each unit. A shade beyond the scale's end makes its tile stick out.
+ * @param {ArrayLike<number>} shades from −127 to 127
+ * @param {Rectangle} box @param {Colours} colours
+ * @param {string} tint the colour for values above zero
+ */
+export function vector(shades, box, colours, tint = "positive") {
+  const isUpright = box.height > box.width;
+  const pitch = (isUpright ? box.height : box.width) / shades.length;
+  const gap = pitch < 5 ? 0 : Math.min(pitch / 8, 2);
+  const [zero, positive, negative] = ["zero", tint, "negative"].map((role) =>
+    channels(colours[role]),
+  );
+  const middle = middleOf(box);
+  return Array.from(shades, (shade, unit) => {
+    const strength = Math.min(Math.abs(shade), FULL_SHADE);
+    const fill = hex(mix(zero, shade > 0 ? positive : negative, strength));
+    const growth = Math.sqrt(Math.max(Math.abs(shade) / FULL_SHADE, 1));
+    const breadth = (isUpright ? box.width : box.height) * growth;
+    const [start, length] = [unit * pitch + gap / 2, pitch - gap];
+    const tile = isUpright
+      ? { left: middle.x - breadth / 2, top: box.top + start, width: breadth, height: length }
+      : { left: box.left + start, top: middle.y - breadth / 2, width: length, height: breadth };
+    return rectangle(tile, { class: "tile", rx: gap * 1.5, fill });
+  });
+}
+
+/**
+ * A name that several rows share is written once, beside them all.
+ * @param {Grid} grid @param {Colours} colours
+ */
+export function rowNames(grid, colours) {
+  const look = { fill: colours.muted, size: SMALL, anchor: "start" };
+  const names = [...new Set(grid.spec.rows.map(({ name }) => name))].map((name) => {
+    if (!name) return null;
+    const ids = grid.spec.rows.filter((row) => row.name === name).map(({ id }) => id);
+    const { top, height } = grid.rowOf(`${ids[0]}..${ids.at(-1)}`);
+    return paragraph(grid.linesOf(name), { x: grid.indent, y: top + height / 2 }, look);
+  });
+  return el("g", { class: "row-names" }, names);
+}
+
+// Plain shapes
+
+/** @param {Rectangle} box @param {Attributes} attributes */
+export function rectangle({ left, top, width, height }, attributes) {
+  const size = { width: rounded(Math.max(width, 0)), height: rounded(Math.max(height, 0)) };
+  return el("rect", { x: rounded(left), y: rounded(top), ...size, ...attributes });
+}
+
+/** @param {Content} text @param {Point} middle of its line @param {Lettering} look */
+export function label(text, { x, y }, { fill, size = SMALL, bold, anchor = "middle" }) {
+  // Few programs know other baselines than the usual one.
+  const place = { x: rounded(x), y: rounded(y + 0.35 * size), "text-anchor": anchor };
+  const font = { "font-size": rounded(size), "font-weight": bold ? "bold" : undefined };
+  return el("text", { ...place, ...font, fill }, text);
+}
+
+/** @param {string[]} lines @param {Point} middle @param {Lettering} look */
+function paragraph(lines, { x, y }, look) {
+  const leading = 1.15 * (look.size ?? SMALL);
+  const top = y - ((lines.length - 1) * leading) / 2;
+  return lines.map((line, index) => label(line, { x, y: top + index * leading }, look));
+}
+
+/**
+ * Our own symbols, such as H_3^(2), written as for `math` in ui/markup.py.
+ * @param {string} source @param {Point} middle @param {Lettering} look
+ */
+export function formula(source, middle, look) {
+  const size = look.size ?? SMALL;
+  // Splitting gives what stands before a symbol, its letter, its subscript and its superscript.
+  const drops = [0, 0, 0.22 * size, -0.36 * size];
+  let level = 0;
+  const spans = source.split(SYMBOL).map((part, index) => {
+    if (!part) return null;
+    const drop = drops[index % 4];
+    const font = {
+      "font-style": index % 4 === 1 ? "italic" : undefined,
+      "font-size": drop ? rounded(0.76 * size) : undefined,
+    };
+    const dy = rounded(drop - level);
+    level = drop;
+    return el("tspan", { dy, ...font }, part);
+  });
+  const text = label(spans, middle, look);
+  text[1]["font-family"] = MATH_FONT;
+  return text;
+}
+
+/** @param {string} source @param {number} size */
+export function formulaWidth(source, size) {
+  const parts = source.split(SYMBOL).map((part = "", index) => {
+    return textWidth([part], index % 4 < 2 ? size : 0.76 * size);
+  });
+  return parts.reduce((sum, width) => sum + width);
+}
+
+/**
+ * A few letters on a rounded plate. With a `line` around it, they are a formula.
+ * @param {string} text @param {Point} middle @param {string} ink @param {string} plate
+ * @param {string} [line]
+ */
+export function pill(text, { x, y }, ink, plate, line) {
+  const width = line ? formulaWidth(text, 13) + 10 : textWidth([text], SMALL) + 8;
+  const height = line ? 21 : 16;
+  const box = { left: x - width / 2, top: y - height / 2, width, height };
+  return el("g", { class: line ? "weights" : "badge" }, [
+    rectangle(box, { rx: 6, fill: plate, stroke: line }),
+    line
+      ? formula(text, { x, y: y - 1 }, { fill: ink, size: 13 })
+      : label(text, { x, y }, { fill: ink }),
+  ]);
+}
+
+/** @param {Colours} colours @param {string} role @param {number} share of it, on the paper */
+export function washed(colours, role, share) {
+  return hex(mix(channels(colours.paper), channels(colours[role]), share * FULL_SHADE));
+}
+
+/** @param {number} length */
+export function rounded(length) {
+  return Math.round(length * 100) / 100;
+}
