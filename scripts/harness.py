@@ -26,7 +26,7 @@ PATIENCE = 90  # seconds, for a server to start or a page to settle
 PAINTED = """() => {
   const root = document.querySelector(".rv");
   if (!root?.firstChild || root.hasAttribute("data-busy")) return false;
-  const visible = [...root.querySelectorAll("rv-plot")].filter((plot) => plot.offsetParent);
+  const visible = [...root.querySelectorAll("rv-plot")].filter((plot) => plot.checkVisibility());
   const showing = (plot) => (root.board.sliderIsHeld ? plot.shown : plot.drawn);
   return visible.every((plot) => showing(plot) === plot.given.spec);
 }"""

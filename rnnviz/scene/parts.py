@@ -10,7 +10,6 @@ from rnnviz.core.spec import MAX_HIDDEN, OneHot, Spec
 from rnnviz.core.trace import Trace
 from rnnviz.errors import RnnvizError
 from rnnviz.palette import Scale
-from rnnviz.scene.edits import FORCING_BIAS
 from rnnviz.scene.scene import Scene
 from rnnviz.text.labels import token_label
 from rnnviz.ui.board import Attributes
@@ -138,9 +137,13 @@ def one_hot_tokens(spec: Spec, network: Network) -> list[str]:
     return entries
 
 
-def forced_note(scene: Scene, key: str) -> Content:
-    """Names the units whose selected block is a forced gate, if there are any."""
+def forced_units(scene: Scene) -> list[int]:
+    """Those whose selected block is a forced gate."""
     selected = (scene.at.layer, scene.at.direction, scene.block)
     gates = [gate for gate in scene.forces if (gate.layer, gate.direction, gate.name) == selected]
-    units = ", ".join(str(gate.unit + 1) for gate in sorted(gates))
-    return note(scene.t(key, units=units, bias=FORCING_BIAS)) if units else None
+    return sorted(gate.unit for gate in gates)
+
+
+def forced_note(scene: Scene, key: str) -> Content:
+    units = ", ".join(str(unit + 1) for unit in forced_units(scene))
+    return note(scene.t(key, units=units)) if units else None

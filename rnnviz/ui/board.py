@@ -70,6 +70,7 @@ class HtmlAttributes(TypedDict, total=False):
     data_verdict: str | None  # which of its possible claims a sentence makes
     data_wire: str
     disabled: str | None
+    dy: float
     href: str
     id: str | None
     max: float

@@ -51,19 +51,24 @@ def dropdown(label: str, items: Content, name: str) -> Content:
     return [opener, el("div.dropdown", items, id=name, popover="", role="group", aria_label=label)]
 
 
-def details(t: Words, *content: Content) -> Element:
-    """What most readers can do without, folded away."""
-    return el("details", el("summary", t("app.details")), el("div.stack", content))
-
-
 def explained(label: str, text: Content, name: str) -> Content:
     """A question mark that opens a line of help, by mouse, touch or key."""
     opener = el("button.help", "?", type="button", popovertarget=name, aria_label=label)
     return [opener, el("p.popover", text, id=name, popover="")]
 
 
+def details(t: Words, *content: Content) -> Element:
+    """What most readers can do without, folded away."""
+    return el("details", el("summary", t("app.details")), el("div.stack", content))
+
+
 def card(title: Content, *content: Content) -> Element:
     return el("section.card", el("h2", title), content)
+
+
+def folded(title: Content, *content: Content, name: str) -> Element:
+    """A section that its title opens. By its name it stays open while the page changes."""
+    return el("details", el("summary", title), el("div.stack", content), id=name)
 
 
 def button(

@@ -8,7 +8,7 @@ from tests.helpers import scene
 
 # The labels that overlap another, or that stand outside the picture
 CROWDED = """(circuit) => {
-  const labels = [...circuit.querySelectorAll(".gauge, .block, .source, .terminal, .operation")];
+  const labels = [...circuit.querySelectorAll("text:not(.minor, .block *), .block, .valve")];
   const box = (part) => part.getBoundingClientRect();
   const overlap = (a, b) =>
     Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1 &&
@@ -59,6 +59,22 @@ def test_the_saved_page_steps_against_the_sentence_in_the_backward_pass(browser,
     expect(circuit.locator("[data-wire=new]")).to_have_text(number(state[2, 0], 3))
     assert circuit.evaluate(CROWDED) == []
     page.close()
+
+
+def test_a_phone_shows_the_circuit_at_once_and_its_other_numbers_on_demand(visit):
+    page = visit(view="gates", cell="lstm", size=(390, 844))
+    circuit = page.locator(".circuit")
+    expect(circuit).to_be_in_viewport(ratio=1)
+    kept, bias = page.locator("[data-wire=kept]"), page.locator("[data-wire='f bias']")
+    expect(kept).to_be_hidden()
+    circuit.focus()
+    expect(kept).to_be_visible()
+    expect(bias).to_be_hidden()
+    page.locator(".bench summary").press("Enter")
+    page.get_by_role("button", name="Previous step").click()
+    settle(page)
+    expect(kept).to_be_visible()
+    expect(bias).to_be_visible()
 
 
 def test_the_selected_step_of_a_long_sentence_is_in_sight(visit):

@@ -83,6 +83,7 @@ def test_a_saved_page_plays_the_gradient_but_takes_no_step(browser, tmp_path):
     path.write_bytes(offline.page(scene(view="learning")))
     with browser.new_page() as page:
         page.goto(path.as_uri())
+        page.locator("#part-sums summary").click()
         page.locator(".stage").press("ArrowLeft")
         expect(page.locator("#part h2:visible")).to_contain_text("step 2")
         expect(page.get_by_role("button", name="Take a step")).to_be_disabled()

@@ -25,7 +25,8 @@ def mingru(**keys):
 
 
 def wires(found):
-    return {part.attributes.get("data-wire") for part in elements(show(found), "div")} - {None}
+    parts = [part for tag in ("text", "tspan", "td") for part in elements(show(found), tag)]
+    return {part.attributes.get("data-wire") for part in parts} - {None}
 
 
 @pytest.mark.parametrize("keys", OPENINGS, ids=str)

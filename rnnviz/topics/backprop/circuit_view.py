@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rnnviz.core.cell import Block
 from rnnviz.core.network import BACKWARD
 from rnnviz.core.trace import array
 from rnnviz.errors import RnnvizError
@@ -20,34 +19,36 @@ from rnnviz.topics.gates import gates_view
 from rnnviz.topics.gates.circuit import BlockColumn, pipes
 from rnnviz.topics.gates.picture import (
     BELT,
-    DECIMALS,
     LEFT,
     RIGHT,
     SPOUT,
     TAP,
     Drawing,
     Point,
+    arrowhead,
     gauge,
-    node,
+    label,
     pipe,
     reading,
     wire,
 )
+from rnnviz.ui.charts import shapes
 from rnnviz.ui.charts.size_bars import BarSeries, bars, gradient_text
-from rnnviz.ui.markup import Content, el, math, number, say
-from rnnviz.ui.parts import chips, note, point, refusal, saveable
+from rnnviz.ui.markup import Content, el, math, say
+from rnnviz.ui.parts import chips, details, note, point, refusal, saveable
 
 
 class BackwardDrawing(Drawing):
     look = "way_back"
-    sum_rows = 0  # every term of a sum has the gradient of its total
+    has_input_line = False
 
     def __init__(self, scene: Scene, way: WayBack, scale: Scale) -> None:
         super().__init__(scene, way.wires, scale)
         self.way = way
         self.is_read = "read" in way.wires.valves  # then the belt's state is not H
+        self.height += 26  # for what comes back through the weights
 
-    # The sums
+    # The blocks
 
     def buses(self) -> Iterator[Content]:
         if not self.scene.network.has_w_hh:
@@ -55,26 +56,32 @@ class BackwardDrawing(Drawing):
         start = Point(LEFT, self.memory_y)
         yield wire("bus.gradient", start, Point(max(self.x.values()), start.y))
         if self.is_read:
-            yield node("head.left.small", start)
+            yield arrowhead(start, 180, "tip.gradient")
         else:
             yield wire("bus.gradient", Point(LEFT, BELT), start)
-        label = say(self.t, "way_back.by_weights", state=self.symbols.h_previous)
-        value = el("strong", reading(self.way.through_weights, DECIMALS), data_wire="weights")
-        yield node("returned", Point(LEFT, start.y + 24), label, " ", value)
+        title = say(self.t, "way_back.by_weights", state=self.symbols.h_previous)
+        value = el("tspan.strong", reading(self.way.through_weights), data_wire="weights")
+        yield shapes.text("after", [shapes.spans([title, " "]), value], LEFT + 10, start.y + 18)
 
-    def inside(self, block: Block) -> Content:
-        return el("span", "= ", number(self.opening(block.name), DECIMALS))
-
-    def opening(self, gate: str) -> float:
-        return self.way.forward.columns[gate].value
-
-    def terms(self, column: BlockColumn) -> Iterator[Content]:
+    def box(self, column: BlockColumn) -> Iterator[Content]:
+        """With the gradient at its result above it, and that at its sum below."""
         name = column.block.name
         x = self.x[name]
-        yield gauge(f"{name} total", Point(x, self.total_y), column.total)
+        yield super().box(column)
+        yield gauge(name, Point(x + 14, self.box_y - 36), column.value, "minor.after")
+        if self.held(name) is not None:
+            return
+        yield gauge(f"{name} total", Point(x + 26, self.input_y - 13), column.total, "minor.after")
         if column.block.reset:
             assert column.from_memory is not None
-            yield gauge(f"{name} memory", Point(x, self.memory_y), column.from_memory)
+            at = Point(x + 26, self.memory_y - 4)
+            yield gauge(f"{name} memory", at, column.from_memory, "minor.after")
+
+    def inside(self, block: str) -> Content:
+        return label("", Point(0, 11), "= ", reading(self.value_of(block)))
+
+    def value_of(self, block: str) -> float:
+        return self.way.forward.columns[block].value
 
     # The state
 
@@ -82,19 +89,18 @@ class BackwardDrawing(Drawing):
         t = self.t
         way = self.way
         keep = way.wires.valves["keep"]
-        yield node("head.left", Point(LEFT, BELT))
+        yield arrowhead(Point(LEFT, BELT), 180, "tip.gradient")
         middle = (LEFT + self.x[keep.gate.name]) / 2
-        yield gauge("belt", Point(middle, BELT + 26), keep.before, "bare")
-        yield node("caption", Point(middle, BELT + 43), t("way_back.by_belt"))
+        yield gauge("belt", Point(middle, BELT + 26), keep.before, "minor")
         to_old = say(t, "way_back.to", state=self.symbols.previous(self.circuit.state))
         if not self.is_read:
-            yield self.end("old", el("span", to_old), keep.before + way.through_weights)
+            yield self.end("old", to_old, keep.before + way.through_weights)
             yield self.end("new", _slope(self.symbols.now(self.circuit.state)), way.wires.new)
             return
-        yield self.end("old", el("span", to_old), keep.before)
+        yield self.end("old", to_old, keep.before)
         yield self.end("new", t("way_back.from_next"), way.from_next)
-        yield node("head.down.inward", SPOUT)
-        yield self.end("output", _slope(self.symbols.now("h")), way.wires.valves["read"].after)
+        yield arrowhead(Point(SPOUT.x, SPOUT.y + 12), 270, "tip.gradient")
+        yield self.output(_slope(self.symbols.now("h")), way.wires.valves["read"].after)
 
     def belt_out(self, join: Point) -> Content:
         if not self.is_read:
@@ -104,9 +110,6 @@ class BackwardDrawing(Drawing):
             pipe(self.way.wires.new, self.scale, join, tap),
             pipe(self.way.from_next, self.scale, tap, Point(RIGHT, BELT)),
         ]
-
-    def kept_caption(self) -> Content:
-        return _slope(self.symbols.now(self.circuit.state))
 
     def tapped(self) -> float:
         return self.way.own
@@ -129,7 +132,7 @@ def view(scene: Scene) -> Content:
         chips(t("circuit.steps"), scene.trace.tokens),
         saveable(t, drawing.picture(), "circuit-gradient"),
         _story(scene, gradient, way),
-        note(t("way_back.legend")),
+        details(t, el("p", t("way_back.legend"))),
     )
     side = el(
         "div.stack",

@@ -10,15 +10,24 @@ from rnnviz.topics.backprop.diagram import backprop, fates_note
 from rnnviz.topics.backprop.exercise import exercise_of
 from rnnviz.topics.states.arithmetic import at_any_place
 from rnnviz.ui.markup import Content, el, say
-from rnnviz.ui.parts import button, labelled, menu, note, notice, point, shortened
+from rnnviz.ui.parts import (
+    button,
+    details,
+    folded,
+    labelled,
+    menu,
+    notice,
+    point,
+    row,
+    shortened,
+)
 from rnnviz.ui.tags import spelled
 
 _LONGEST_TOKEN = 12  # characters, in a label
 
 
-# What may stand under the picture. Only the open one is computed.
+# The folds that a link can open under the picture. Only the open one is computed.
 PARTS: dict[str, Callable[[Scene], Content]] = {
-    "sums": lambda scene: at_any_place(scene, sums.view),
     "shared": shared_weights.view,
     "truncation": truncation.view,
     "circuit": circuit_view.view,
@@ -72,60 +81,56 @@ def target_notes(scene: Scene) -> Iterator[Content]:
     t = scene.t
     exercise = exercise_of(scene)
     targets = exercise.targets
-    yield note(
+    if exercise.sees_answer:
+        yield el("p", say(t, "targets.sees_answer"))
+    if targets.ignored:
+        yield notice(t("targets.ignored", items=" ".join(targets.ignored)))
+    about = [
         say(t, "targets.loss"),
         t("targets.other_head") if exercise.drawn_head and scene.spec.head else None,
         say(t, "targets.drawn_head" if exercise.drawn_head else "targets.own_head"),
         t(f"targets.from_{targets.origin}"),
-    )
-    if exercise.sees_answer:
-        yield note(say(t, "targets.sees_answer"))
-    if targets.ignored:
-        yield notice(t("targets.ignored", items=" ".join(targets.ignored)))
+    ]
+    yield details(t, el("p", about))
 
 
 def view(scene: Scene) -> Content:
-    """The picture and the steps of descent, over the open part."""
+    """The picture and the steps of descent, over the folds."""
     t = scene.t
     claim = "learning.claim" if scene.network.has_memory else "learning.claim_no_memory"
-    picture = el("div.stack", backprop(scene), fates_note(scene), target_notes(scene))
+    picture = [backprop(scene), fates_note(scene), target_controls(scene), target_notes(scene)]
+    script = button(t("learning.script"), {"view": "pytorch", "backward": 1})
     return [
         point(say(t, claim)),
-        target_controls(scene),
-        el("div.split", picture, stepping.view(scene)),
-        el("section.card", _openers(scene), open_part(scene), id="part"),
+        el("div.split", el("div.stack", picture), stepping.view(scene)),
+        el("div.folds", _folds(scene), id="part", role="group", aria_label=t("part.all")),
+        row(script),
     ]
 
 
-def open_part(scene: Scene) -> Content:
-    name = part_name(scene)
-    return el("div.stack", PARTS[name](scene), id=f"part-{name}")
+def _folds(scene: Scene) -> Iterator[Content]:
+    """The browser opens the sums by itself. The others are kept in the link."""
+    t = scene.t
+    opened = part_name(scene)
+    if opened == "sums" or not scene.is_saved:
+        yield folded(t("part.sums"), at_any_place(scene, sums.view), name="part-sums")
+    for name in _offered(scene):
+        is_open = name == opened
+        patch = {"part": "sums" if is_open else name}
+        opener = button(t(f"part.{name}"), patch, "summary", aria_expanded=is_open)
+        body = el("div.stack", PARTS[name](scene), id=f"part-{name}") if is_open else None
+        yield el("section.stack", opener, body)
 
 
 def part_name(scene: Scene) -> str:
-    """That of the link, or the first if this network has no such part."""
-    offered = _offered(scene)
-    return scene.settings.part if scene.settings.part in offered else offered[0]
+    """That of the link, or the sums if this network has no such part."""
+    return scene.settings.part if scene.settings.part in _offered(scene) else "sums"
 
 
 def _offered(scene: Scene) -> list[str]:
     if not scene.network.has_memory:
-        return ["sums"]
+        return []
     return [name for name in PARTS if name != "circuit" or scene.cell.gates]
-
-
-def _openers(scene: Scene) -> Content:
-    t = scene.t
-    offered = _offered(scene)
-    if len(offered) == 1:
-        return None
-    buttons = []
-    for name in offered:
-        value = scene.settings.part if name == part_name(scene) else name
-        buttons.append(button(t(f"part.{name}"), {"part": value}, choice=""))
-    parts = el("div.segments.views", buttons, role="group", aria_label=t("part.all"))
-    script = button(t("learning.script"), {"view": "pytorch", "backward": 1}, "plain.end")
-    return el("div.row", parts, script)
 
 
 def _first_step(scene: Scene) -> int:

@@ -21,7 +21,7 @@ from rnnviz.topics.backprop.flow import EXPLODED, VANISHED, sizes
 from rnnviz.topics.backprop.gradient import Gradient
 from rnnviz.ui.charts.size_bars import gradient_text
 from rnnviz.ui.markup import Content, Element, el, math, say, tint
-from rnnviz.ui.parts import button, note, page, pager, point, row, slider, step_token
+from rnnviz.ui.parts import button, details, page, pager, point, row, slider, step_token
 
 _STEPS = 6  # that stand alone. Those before and after them are added up, in a tile each.
 _UNITS = 8  # a tile's rows, and its columns
@@ -76,13 +76,12 @@ def view(scene: Scene) -> Content:
     parts = shares(scene, gradient)
     tiles = _Tiles(scene, weight, [*parts, whole])
     steps = pager(t("shared.steps"), "step", count, _STEPS, step + 1, offset=scene.number(0) - 1)
+    about = say(t, scene.key_for_cell("shared.note"), weight=weight), tiles.window_note()
     return [
         pass_picker(scene, gate_picker(scene), steps),
         el("div.shares", tiles.summands(parts), tiles.total(whole), tiles.key(), id="shares"),
         _verdict(scene, gradient, weight, whole.size),
-        tiles.entry_picker(),
-        tiles.entry_sum(parts, whole),
-        note(say(t, scene.key_for_cell("shared.note"), weight=weight), tiles.window_note()),
+        details(t, tiles.entry_picker(), tiles.entry_sum(parts, whole), el("p", about)),
     ]
 
 

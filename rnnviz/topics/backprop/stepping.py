@@ -12,7 +12,7 @@ from rnnviz.ui.board import Patch
 from rnnviz.ui.charts import curves
 from rnnviz.ui.controls import Controls
 from rnnviz.ui.markup import Content, el, math, number, say, tint
-from rnnviz.ui.parts import button, chart, note, notice, table
+from rnnviz.ui.parts import button, chart, folded, note, notice, table
 
 _RATES = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 0.5, 1, 2, 3, 5, 10)
 _MOST_AT_ONCE = 5  # steps in one request, while the button is held
@@ -50,7 +50,7 @@ def view(scene: Scene) -> Content:
         _curve(scene),
         el("p", _outcome(scene), aria_live="polite", data_verdict=verdict),
         _stopped(scene),
-        _weights(scene),
+        folded(scene.t("stepping.weights"), _weights(scene), name="moved"),
         id="descent",
     )
 
@@ -149,7 +149,7 @@ def _weights(scene: Scene) -> Content:
     symbol = weight_symbol(scene.cell.block(scene.block), name)
     head = [math(symbol), *(str(column + 1) for column in range(corner.shape[1]))]
     part = t("stepping.corner") if corner.shape != whole.shape else None
-    about = note(say(t, "stepping.rule"), part)
+    about = el("p", say(t, "stepping.rule"), part)
     which = None if scene.network.is_one_pass else note(pass_name(scene, layer, direction))
     return [which, table(titled(scene, symbol), head, rows, "numbers"), about]
 

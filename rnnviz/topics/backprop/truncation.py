@@ -16,7 +16,7 @@ from rnnviz.topics.backprop.gradient import Gradient
 from rnnviz.ui.charts import shapes
 from rnnviz.ui.charts.size_bars import BarSeries, bars, gradient_text
 from rnnviz.ui.markup import Content, Element, el, number, say, share_text
-from rnnviz.ui.parts import button, note, point, stops_slider
+from rnnviz.ui.parts import button, details, point, stops_slider
 from rnnviz.words import Words
 
 # In the picture's own units, which are about pixels
@@ -92,7 +92,7 @@ def view(scene: Scene) -> Content:
         pass_picker(scene, handle, undo),
         el("div.split", _by_step(scene, true, cut), _arrows(t, off)),
         _in_words(t, off, _verdict(off, bool(cut.cuts.any()))),
-        note(say(t, "truncation.note")),
+        details(t, el("p", say(t, "truncation.note"))),
     ]
 
 

@@ -14,6 +14,7 @@ from rnnviz.scene.view import View, selected
 from rnnviz.topics.gates import presets
 from rnnviz.topics.gates.circuit import Circuit, circuit
 from rnnviz.topics.gates.picture import DECIMALS, Drawing
+from rnnviz.topics.gates.sums import block_sums
 from rnnviz.topics.states.geometry import reading_order
 from rnnviz.topics.states.network_view import series
 from rnnviz.ui.board import Patch
@@ -24,6 +25,8 @@ from rnnviz.ui.parts import (
     card,
     chart,
     chips,
+    details,
+    folded,
     grid,
     labelled,
     menu,
@@ -53,18 +56,18 @@ def view(scene: Scene) -> Content:
     main = el("div.stack", step_picker(scene), selected(scene, _circuit, "step"))
     side = el(
         "div.stack",
-        pass_picker(scene, unit_picker(scene)),
-        switches(scene) if scene.cell.gates else _gated_cells(scene),
-        _course(scene, unforced),
-        _legend(scene),
-    )
-    return [
         # The banner of a forced gate takes this sentence's place, so the switches hardly move.
         None if unforced else _what_to_notice(scene),
         presets.picker(scene),
+        pass_picker(scene, unit_picker(scene)),
+        switches(scene) if scene.cell.gates else _gated_cells(scene),
+        _course(scene, unforced),
+    )
+    over_time = _heatmaps(scene) if scene.cell.gates else None
+    return [
         el("div.bench", main, side),
         _before_and_after(scene, unforced) if unforced else None,
-        _heatmaps(scene) if scene.cell.gates else None,
+        folded(scene.t("gates.all_units"), over_time, name="all-units") if over_time else None,
     ]
 
 
@@ -133,7 +136,8 @@ def at_step(scene: Scene) -> Content:
     # One scale for all steps, so that a pipe's width can be compared from one to the next.
     scale = Scale.of(scene.selected(found.state)[:, scene.unit])
     picture = saveable(scene.t, Drawing(scene, found, scale).picture(), "circuit")
-    return [picture, el("p", _story(scene, found), id="story")]
+    sums = block_sums(scene, found)
+    return [picture, el("p", _story(scene, found), id="story"), details(scene.t, sums)]
 
 
 def when(scene: Scene) -> Content:
@@ -175,12 +179,6 @@ def _what_to_notice(scene: Scene) -> Content:
     if not scene.network.has_memory:
         verdict = "alone"
     return point(say(scene.t, f"circuit.point_{verdict}"), verdict=verdict)
-
-
-def _legend(scene: Scene) -> Content:
-    t = scene.t
-    has_reset = any(block.reset for block in scene.cell.blocks)
-    return note(t("circuit.legend"), t("circuit.legend_reset") if has_reset else None)
 
 
 def step_picker(scene: Scene) -> Content:

@@ -8,6 +8,7 @@ import regex
 from rnnviz.text.split import LINE_END
 from rnnviz.topics.language.writing import Sample
 from rnnviz.ui.markup import Content, Element, el
+from rnnviz.ui.parts import button
 
 _ENDS = {LINE_END, *"，。？！；"}
 
@@ -89,13 +90,17 @@ def measure(value: str, label: str) -> Element:
 
 
 def shapes(label: str, poems: Sequence[str]) -> Element:
-    """Each poem from afar: a stroke for each line, as long as the line."""
-    drawings = []
-    for poem in poems:
+    """Each poem from afar: a stroke for each line, as long as the line. Each sets `poem`."""
+    buttons = []
+    for numeral, poem in enumerate(poems, 1):
         lengths = verse_lengths(poem)
         size = max([_SHAPE_SIZE, *lengths, 1.5 * len(lengths)])
         strokes = "".join(f"M1 {2 + 1.5 * row}h{length}" for row, length in enumerate(lengths))
-        name = "svg.well-formed" if is_quatrain(poem) else "svg"
         box = f"0 0 {size + 2} {size + 2}"
-        drawings.append(el(name, el("title", poem), el("path", d=strokes), viewBox=box))
-    return el("div.shapes", drawings, role="img", aria_label=label)
+        drawing = el("svg", el("path", d=strokes), viewBox=box, aria_hidden=True)
+        look = "poem.well-formed" if is_quatrain(poem) else "poem"
+        name = f"{numeral}. {poem}"
+        buttons.append(
+            button(drawing, {"poem": numeral}, look, choice="", aria_label=name, title=poem)
+        )
+    return el("div.shapes", buttons, role="group", aria_label=label)

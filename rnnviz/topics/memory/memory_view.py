@@ -24,7 +24,7 @@ from rnnviz.topics.memory.maps import (
 from rnnviz.topics.memory.nudges import about_nudges
 from rnnviz.ui.charts import curves, heatmaps
 from rnnviz.ui.markup import Content, el, say, scientific, size_tint
-from rnnviz.ui.parts import button, chart, chips, note, point, refusal, row
+from rnnviz.ui.parts import button, chart, chips, details, point, refusal, row
 
 _HEIGHT = 320  # of the map, as of the curve beside it
 _SLIGHT = 0.1  # of the change at the replaced step
@@ -33,7 +33,7 @@ _SLIGHT = 0.1  # of the change at the replaced step
 def view(scene: Scene) -> Content:
     t = scene.t
     if _shows_trained_cells(scene):
-        return [note(t("trained_cells.apart")), trained_cells.comparison(t), _examples(scene)]
+        return [el("p", t("trained_cells.apart")), trained_cells.comparison(t), _examples(scene)]
     if scene.spec.vocabulary and not stand_ins_of(scene).numel():
         return change_view.view(scene)  # which brings in a token from outside the sentence
     try:
@@ -50,8 +50,8 @@ def view(scene: Scene) -> Content:
         _summary(scene, own, maps.get("feedforward")),
         el("div.stack", lines, change_view.boxes(scene), id="second"),
         [faults, el("div.split.even", figures), _examples(scene)],
-        [_method(scene, own), _about_comparisons(scene, maps)],
         about_nudges(scene),
+        details(t, _method(scene, own), _about_comparisons(scene, maps)),
     ]
 
 
@@ -192,13 +192,13 @@ def _method(scene: Scene, own: InfluenceMap) -> Content:
     others = sorted(stand_ins_of(scene)[scene.at.step].tolist())
     named = t("app.comma").join(_named(scene, step) for step in others)
     how = t("memory.method", step=scene.number(scene.at.step), others=named)
-    return note(how, None if own.is_whole else t("memory.one_step"))
+    return el("p", how, None if own.is_whole else t("memory.one_step"))
 
 
 def _about_comparisons(scene: Scene, maps: Iterable[str]) -> Content:
     """Where the lines other than the network's own come from."""
     others = [name for name in maps if name != own_name(scene)]
-    return note(*(scene.t(f"memory.about_{name}") for name in others)) if others else None
+    return el("p", [scene.t(f"memory.about_{name}") for name in others]) if others else None
 
 
 def _examples(scene: Scene) -> Content:

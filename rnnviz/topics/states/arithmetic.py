@@ -10,7 +10,7 @@ from torch import Tensor
 from rnnviz.core.cell import Factor
 from rnnviz.core.trace import Place, Trace, array
 from rnnviz.palette import Scale
-from rnnviz.scene.parts import forced_note, gate_picker, number_cells, term
+from rnnviz.scene.parts import forced_note, forced_units, gate_picker, number_cells, term
 from rnnviz.scene.scene import Scene
 from rnnviz.scene.symbols import Symbols, weight_symbol
 from rnnviz.scene.view import selected, selections
@@ -187,10 +187,17 @@ class _Forward(Working):
         else:
             yield from_input
             yield from from_memory
-        yield self.vector(math(symbols.bias), sums.bias)
-        yield self.vector(self.t("sums.total"), sums.total, total=True)
+        yield self._unless_forced(self.vector(math(symbols.bias), sums.bias))
+        yield self._unless_forced(self.vector(self.t("sums.total"), sums.total, total=True))
         result = [math(f"{symbols.result} = {symbols.activation}("), self.t("sums.total"), ")"]
         yield self.vector(result, self.trace[self.block.name][self.at], self.scale)
+
+    def _unless_forced(self, row: list[Content]) -> list[Content]:
+        """A forced gate's bias is only a way to hold it, so its cell says what it is held at."""
+        for unit in forced_units(self.scene):
+            held = self.scene.forces[self.scene.gate(self.block.name)._replace(unit=unit)]
+            row[1 + unit] = el("td", self.t(f"force.mark_{held}"))
+        return row
 
     def _update_rows(self) -> Iterator[list[Content]]:
         """The other blocks, the old state, and what the cell's updates make of them."""
@@ -229,7 +236,9 @@ class _Forward(Working):
         return self.dot_product(t("sums.products", unit=self.unit + 1), heads, rows, totals)
 
     def _check(self) -> Content:
-        """The selected unit's whole sum, on one line."""
+        """The selected unit's whole sum, on one line. A forced gate has none."""
+        if self.unit in forced_units(self.scene):
+            return None
         sums = self.terms
         carried = [sums.carried] if self.block.reset or "hh" in self.weights else []
         parts = [sums.from_input, *carried, sums.bias]

@@ -15,7 +15,7 @@ from rnnviz.topics.states.headline import headline
 from rnnviz.topics.states.network_view import series
 from rnnviz.ui.charts import heatmaps
 from rnnviz.ui.markup import Content, el, math, number, say
-from rnnviz.ui.parts import card, chart, grid, note, point, table, token
+from rnnviz.ui.parts import card, chart, details, folded, grid, point, table, token
 
 _MOST_CELLS = 600  # a larger one-hot matrix is drawn, not printed
 
@@ -79,7 +79,7 @@ class _Side(NamedTuple):
 
 
 def view(scene: Scene) -> Content:
-    return [_comparison(scene), section(scene)]
+    return [_comparison(scene), folded(scene.t("compare.inputs"), section(scene), name="read")]
 
 
 def from_tokens(scene: Scene) -> Content:
@@ -110,14 +110,9 @@ def _comparison(scene: Scene) -> Content:
         figure = heatmaps.similarities(t, tokens, similarity(output))
         title = t("compare.similarity", network=name)
         similarities.append(chart(t, title, figure, f"{key}-similarity"))
-    return [
-        headline(scene),
-        fault,
-        grid(states),
-        grid(similarities),
-        note(say(t, "compare.note")),
-        card(t("compare.repeats"), _repeats(scene, sides)) if scene.spec.vocabulary else None,
-    ]
+    repeated = card(t("compare.repeats"), _repeats(scene, sides)) if scene.spec.vocabulary else None
+    more = details(t, grid(similarities), el("p", say(t, "compare.note")), repeated)
+    return [headline(scene), fault, grid(states), more]
 
 
 def _repeats(scene: Scene, sides: list[_Side]) -> Content:

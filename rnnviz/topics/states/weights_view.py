@@ -27,7 +27,7 @@ from rnnviz.scene.symbols import weight_symbol
 from rnnviz.scene.view import View
 from rnnviz.ui.board import Patch
 from rnnviz.ui.markup import Content, Element, el, math, number, say, tint
-from rnnviz.ui.parts import button, card, note, page, pager, point, row, table, token
+from rnnviz.ui.parts import button, folded, note, page, pager, point, row, table, token
 
 # Of one page of a matrix
 _ROWS = 16
@@ -77,8 +77,8 @@ def view(scene: Scene) -> Content:
         forced_note(scene, "force.weights"),
         el("div.beside.matrices", tables, id="matrices"),
         row(button(t("weights.undo", count=len(edits)), {"edits": ""})) if edits else None,
-        note(say(t, "weights.scaled", memory=f"{settings.memory:g}")) if is_scaled else None,
-        card(t("weights.shapes"), _shapes(scene)),
+        el("p", say(t, "weights.scaled", memory=f"{settings.memory:g}")) if is_scaled else None,
+        folded(t("weights.shapes"), _shapes(scene), name="shapes"),
     ]
 
 

@@ -6,7 +6,9 @@ import numpy as np
 
 from rnnviz.arrays import Array
 from rnnviz.ui.board import Element
-from rnnviz.ui.markup import Content, el
+from rnnviz.ui.markup import Content, el, flatten
+
+_SHIFTS = {"sub": 4, "sup": -6}  # down from the line
 
 
 def arrows(tails: Array, tips: Array, head: float, gap: float = 0) -> Iterator[str]:
@@ -44,6 +46,32 @@ def diamonds(spots: Array, radius: float) -> Iterator[str]:
 
 def squares(spots: Array, radius: float) -> Iterator[str]:
     return _stamped(spots, f"m{-radius} {-radius}h{2 * radius}v{2 * radius}h{-2 * radius}z")
+
+
+def rounded_box(width: float, height: float, radius: float) -> str:
+    """Around the origin."""
+    across, down, r = width - 2 * radius, height - 2 * radius, radius
+    arc = f"a{r} {r} 0 0 1"
+    top = f"M{-across / 2} {-height / 2}h{across}{arc} {r} {r}v{down}{arc} {-r} {r}"
+    return f"{top}h{-across}{arc} {-r} {-r}v{-down}{arc} {r} {-r}z"
+
+
+def spans(content: Content) -> Iterator[Element]:
+    """Prose and formulas as SVG text, in which a subscript is a move down and back."""
+    level = 0
+    for tags, run in _runs(content, ()):
+        shift = sum(_SHIFTS.get(tag, 0) for tag in tags)
+        yield el(".".join(["tspan", *tags]), run, dy=shift - level)
+        level = shift
+
+
+def _runs(content: Content, tags: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], str]]:
+    """Each piece of text, with the classes or else the tags of the elements around it."""
+    for part in flatten(content):
+        if isinstance(part, Element):
+            yield from _runs(part.children, (*tags, part.attributes.get("class", part.tag)))
+        elif part:
+            yield tags, part
 
 
 def text(look: str, content: Content, x: float, y: float) -> Element:

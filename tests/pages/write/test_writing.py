@@ -164,7 +164,7 @@ def test_the_claim_counts_the_poems_that_were_written():
     form = re.compile(r"(\w{5}，\w{5}。){2}|(\w{7}，\w{7}。){2}")
     counts = []
     for network, card in zip(NETWORKS, with_class(body, "section", "rival"), strict=True):
-        poems = [text_of(title) for title in elements(card, "title")]
+        poems = [button.attributes["title"] for button in elements(card, "button")]
         model = rnnviz.load(f"quatrains-{network}")
         assert poems[0] == rnnviz.write(model, "春", length=48, temperature=0.8, seed=2)
         counts.append(len(list(filter(form.fullmatch, poems))))
@@ -173,6 +173,17 @@ def test_the_claim_counts_the_poems_that_were_written():
         assert shown == [[counts[-1], len(poems)], [perplexity]]
     assert says(body, "write.counted", total=20, **dict(zip(NETWORKS, counts, strict=True)))
     assert verdicts(body) == ["cannot_count"] and says(body, "write.cannot_count")
+
+
+def test_each_poem_has_a_button_that_prints_it():
+    for card in with_class(
+        networks.view(shipped_draft("quatrains", poem=17)).body, "section", "rival"
+    ):
+        (chosen,) = [
+            each for each in elements(card, "button") if each.attributes["set"] == {"poem": 17}
+        ]
+        (printed,) = with_class(card, "p", "piece")
+        assert re.sub(r"[0-9 …]", "", text_of(printed)) == chosen.attributes["title"]
 
 
 def test_no_claim_is_made_where_the_start_has_spoilt_every_poem():

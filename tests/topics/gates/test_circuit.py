@@ -1,7 +1,5 @@
 """Every number in the circuit, against PyTorch's own cells and the equations."""
 
-import re
-
 import pytest
 import torch
 from torch import sigmoid, tanh
@@ -12,6 +10,7 @@ from rnnviz.errors import RnnvizError
 from rnnviz.pages.explore.body import show
 from rnnviz.topics.gates import gates_view
 from rnnviz.topics.gates.circuit import pipes
+from rnnviz.topics.gates.presets import network_keys
 from tests.helpers import (
     charts,
     elements,
@@ -29,15 +28,16 @@ from tests.topics.claims import (
 
 def wires(content):
     found = {}
-    for part in [*elements(content, "div"), *elements(content, "strong")]:
+    for part in [part for tag in ("text", "tspan", "td") for part in elements(content, tag)]:
         if "data-wire" in part.attributes:
             found[part.attributes["data-wire"]] = numbers(text_of(part))[-1]
     return found
 
 
 def openings(content):
-    styles = [part.attributes.get("style", "") for part in elements(content, "div")]
-    return sorted(map(float, re.findall(r"--opening:([\d.]+)", " ".join(styles))))
+    """From the gap between each valve's jaws, in a pipe that is 20 wide."""
+    jaws = [part for part in elements(content, "path") if part.attributes.get("class") == "jaws"]
+    return sorted(numbers(part.attributes["d"])[1] / 10 for part in jaws)
 
 
 def pytorch_step(found):
@@ -155,6 +155,23 @@ def test_a_forced_gate_shows_no_sum_and_the_states_stand_beside_the_free_ones():
     assert (lines["C"] == found.selected("c")[:, 0]).all()
     assert (figures["before"]["data"][0]["z"] == free.selected().T).all()
     assert (figures["after"]["data"][0]["z"] == found.selected().T).all()
+
+
+def test_a_gate_that_is_held_never_shows_the_number_that_holds_it():
+    by_hand = scene(view="gates", **network_keys("store"), text="7.?x", step=1)
+    forced = {"cell": "lstm", "force": "1f_i1_0", "gate": "i"}
+    for found in [by_hand, scene(**forced), scene(**forced, view="weights")]:
+        content = show(found)
+        texts = [text_of(part) for tag in ("text", "td", "p") for part in elements(content, tag)]
+        assert not [text for text in texts if "1000" in text]
+
+
+def test_the_circuit_opens_on_its_states_and_boxes_alone():
+    content = gates_view.view(scene(cell="lstm"))
+    (picture,) = [svg for svg in elements(content, "svg") if "circuit" in svg.attributes["class"]]
+    texts = elements(picture, "text")
+    in_sight = [text for text in texts if "minor" not in text.attributes.get("class", "")]
+    assert wires(in_sight).keys() == {"old", "new", "output", "f", "i", "g", "o"}
 
 
 def test_a_cell_with_more_paths_is_refused_and_not_drawn_in_part():

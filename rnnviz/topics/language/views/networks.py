@@ -6,15 +6,14 @@ from dataclasses import replace
 from rnnviz.data.model_files import measured
 from rnnviz.topics.language.poems import is_quatrain, measure, piece, pieces, shapes
 from rnnviz.topics.language.views.draft import Draft
-from rnnviz.topics.language.views.settings import NETWORKS
+from rnnviz.topics.language.views.settings import NETWORKS, POEMS
 from rnnviz.topics.language.writing import Sample
 from rnnviz.ui.charts.curves import role
 from rnnviz.ui.markup import Content, el, number, say
-from rnnviz.ui.parts import grid, note, point, share_bar
+from rnnviz.ui.parts import details, grid, note, point, share_bar
 from rnnviz.ui.visit import PageContent
 
-_POEMS = 20  # that each network writes. The first is printed.
-_COUNTS = {"verse": _POEMS, "word": 10, "prose": 1}  # of samples, by genre
+_COUNTS = {"verse": POEMS, "word": 10, "prose": 1}  # of samples, by genre
 _POEM_LENGTH = 48  # tokens. A quatrain takes at most 33.
 _DIVERGED = 100  # nats a token
 
@@ -28,7 +27,8 @@ def view(draft: Draft) -> PageContent:
     cards = [_card(draft, network, written[network], perplexities) for network in NETWORKS]
     claim = _form_claim(draft, written) if draft.genre == "verse" else None
     about = t("write.perplexity_test" if draft.corpus else "write.perplexity_held_out")
-    return PageContent([grid(cards), claim or _perplexity_claim(draft, perplexities), note(about)])
+    claim = claim or _perplexity_claim(draft, perplexities)
+    return PageContent([grid(cards), claim, details(t, el("p", about))])
 
 
 def _samples(draft: Draft, network: str) -> list[Sample]:
@@ -58,17 +58,18 @@ def _card(
 ) -> Content:
     t = draft.t
     title = t(f"network.{network}")
-    printed = samples[:1] if draft.genre == "verse" else samples
+    printed = [samples[draft.link.poem - 1]] if draft.genre == "verse" else samples
     texts = [piece(draft.start, sample, draft.genre) for sample in printed]
     form = None
     if draft.genre == "verse":
         share = f"{_count_well_formed(draft, samples)} / {len(samples)}"
         label = t("write.well_formed")
-        form = [shapes(f"{share} {label}", _poems(draft, samples)), measure(share, label)]
+        choice = shapes(t("write.choose_poem", network=title), _poems(draft, samples))
+        form = [choice, measure(share, label)]
     return el(
         f"section.card.rival.{role(network)}",
         el("h2", title),
-        note(t(f"write.sees_{network}")),
+        el("p.rule", t(f"write.sees_{network}")),
         pieces(title, texts),
         form,
         _perplexity_bar(draft, network, perplexities),
@@ -89,8 +90,10 @@ def _form_claim(draft: Draft, written: dict[str, list[Sample]]) -> Content:
     counts = {network: _count_well_formed(draft, samples) for network, samples in written.items()}
     holds = counts["feedforward"] < counts["lstm"] / 2
     claim = say(draft.t, "write.cannot_count") if holds else None
-    counted = say(draft.t, "write.counted", total=_POEMS, **counts)
-    return point(claim, counted, verdict="cannot_count" if holds else "counted")
+    counted = say(draft.t, "write.counted", total=POEMS, **counts)
+    return point(
+        claim, counted, draft.t("write.read_any"), verdict="cannot_count" if holds else "counted"
+    )
 
 
 def _perplexity_claim(draft: Draft, perplexities: dict[str, float | None]) -> Content:

@@ -10,7 +10,7 @@ from rnnviz.topics.language.prediction import probabilities, scores_along
 from rnnviz.topics.language.views.draft import Draft
 from rnnviz.topics.language.writing import Sample
 from rnnviz.ui.markup import Content, Element, el, number, say
-from rnnviz.ui.parts import card, grid, labelled, note, point, saveable
+from rnnviz.ui.parts import card, grid, labelled, point, saveable
 from rnnviz.ui.visit import PageContent
 from rnnviz.words import Words
 
@@ -90,7 +90,7 @@ def _card(draft: Draft, way: str, sample: Sample, score: float) -> Content:
     return el(
         "section.card.rival.ink",
         el("h2", title),
-        note(t(f"write.{way}_rule", temperature=f"{link.temperature:g}", width=link.beam)),
+        el("p.rule", t(f"write.{way}_rule", temperature=f"{link.temperature:g}", width=link.beam)),
         pieces(title, piece(draft.start, sample, draft.genre)),
         measure(number(score, 2), label),
         id=f"way-{way}",
@@ -107,7 +107,7 @@ def _tree_card(draft: Draft, beam: Beam) -> Content:
         t("write.tree"),
         labelled(t("write.width"), "beam", widths),
         saveable(t, _tree(about, beam, root), "beam"),
-        note(about),
+        el("p", about),
     )
 
 

@@ -16,6 +16,7 @@ NETWORKS = Language.network_names()
 MAX_START = 200  # tokens
 MAX_LENGTH = 500  # tokens that are written after the start
 MAX_BEAM = 5
+POEMS = 20  # that each of the three networks writes
 MAX_PASTED = 1000  # characters
 MAX_OFF = 64  # units
 
@@ -39,6 +40,7 @@ class Write(TextLink, frozen=True):
     step: int = Field(0, ge=0, le=MAX_LENGTH)  # counts from the start's end. 0 plays them all.
     written: int = Field(0, ge=0, le=MAX_LENGTH)  # tokens in sight, if that is more than `step`
     beam: int = Field(3, ge=1, le=MAX_BEAM)
+    poem: int = Field(1, ge=1, le=POEMS)  # the one that is printed
     # Surprise and Units
     other: str | None = None  # the text that they look into. None is the model's own.
     token: int = Field(0, ge=0, le=MAX_PASTED + 1)  # 0 is the most surprising

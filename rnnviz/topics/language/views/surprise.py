@@ -23,7 +23,7 @@ from rnnviz.training.batches import sentence_ids
 from rnnviz.ui.cache import Progress
 from rnnviz.ui.coloured_text import Chip, running_text
 from rnnviz.ui.markup import Content, el, number, percent, say, share_text, size_tint
-from rnnviz.ui.parts import card, note, point, refusal, share_bar, table, token
+from rnnviz.ui.parts import card, details, note, point, refusal, share_bar, table, token
 from rnnviz.ui.visit import PageContent
 
 _ENOUGH_BEFORE = 4  # tokens, to show what a prediction rested on
@@ -86,13 +86,14 @@ def _results(draft: Draft, text: str) -> PageContent:
         tokens=found.tokens,
     )
     expected = _expectation(draft, scored.tokens[offset : index + 1], offset)
+    why = [_expected(draft, expected), _rested_on(draft, expected)]
+    about = say(t, "surprise.note"), t("surprise.lines") if draft.by_line else None
     body = [
         examined_box(draft),
         examined_remarks(draft, read),
         point(summary),
         el("div.stack", _coloured(draft, scored), _in_words(draft, expected), id="surprise"),
-        el("div.split.even", _expected(draft, expected), _rested_on(draft, expected)),
-        note(say(t, "surprise.note"), t("surprise.lines") if draft.by_line else None),
+        details(t, el("div.split.even", why), el("p", about)),
     ]
     return PageContent(body, {"other": text, "token": index + 1})
 

@@ -26,7 +26,7 @@ from rnnviz.topics.states.tracking import (
 from rnnviz.ui.cache import Progress
 from rnnviz.ui.coloured_text import running_text
 from rnnviz.ui.markup import Content, el
-from rnnviz.ui.parts import button, card, menu, note, refusal, row
+from rnnviz.ui.parts import button, card, details, menu, note, refusal, row
 from rnnviz.ui.visit import PageContent
 
 _LONGEST_LINE = 60  # tokens, of the lines that a model is asked for
@@ -93,7 +93,7 @@ def _tracking(draft: Draft, finder: Finder, unit: Unit, marked: list[bool]) -> C
         running_text(t("tracking.span"), chips),
         finder.legend(unit, t("tracking.stretch" if half_marked else "units.mark")),
         row(quantity_menu if len(quantities) > 1 else None, finder.picker(unit)),
-        note(t(f"units.about_{target}")),
+        details(t, el("p", t(f"units.about_{target}"))),
     )
 
 
