@@ -6,6 +6,7 @@ Words lie beside the code that says them, in files such as `words.en.toml` and `
 import os
 import re
 import tomllib
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -14,6 +15,10 @@ ASSETS = Path(__file__).parent / "assets"
 LANGUAGES = {"zh": "中文", "en": "English"}
 
 _BY_COUNT = re.compile(r"\{(\w+):([^{}|]*)\|([^{}|]*)\}")
+_CHINESE = re.compile(r"[\u3001-\u303f\u4e00-\u9fff\uff01-\uff5e]")  # characters and punctuation
+_GAP = r"(?:\*\*)? (?:\*\*)?"  # a space, perhaps beside the mark for bold
+_BEFORE_BLANK = re.compile(rf"(?<={_CHINESE.pattern}){_GAP}(?=\{{(\w+)\}})")
+_AFTER_BLANK = re.compile(rf"\{{(\w+)\}}{_GAP}(?={_CHINESE.pattern})")
 
 
 def word_files(lang: str) -> list[Path]:
@@ -31,6 +36,19 @@ def templates(lang: str) -> dict[str, str]:
     return strings
 
 
+def without_stray_spaces(template: str, values: Mapping[str, object]) -> str:
+    """Chinese has a space beside a Latin name or a number, but none beside a Chinese name."""
+
+    def closed(gap: re.Match[str], edge: slice) -> str:
+        is_chinese = _CHINESE.match(str(values[gap[1]])[edge])
+        return gap[0].replace(" ", "") if is_chinese else gap[0]
+
+    if template.isascii():
+        return template
+    template = _BEFORE_BLANK.sub(lambda gap: closed(gap, slice(1)), template)
+    return _AFTER_BLANK.sub(lambda gap: closed(gap, slice(-1, None)), template)
+
+
 def fill(template: str, /, **values: object) -> str:
     """As `str.format`. Besides, `{count:step|steps}` is "step" if `count` is 1, or else "steps"."""
 
@@ -38,7 +56,7 @@ def fill(template: str, /, **values: object) -> str:
         name, singular, plural = blank.groups()
         return singular if str(values[name]) == "1" else plural
 
-    return _BY_COUNT.sub(form, template).format(**values)
+    return _BY_COUNT.sub(form, without_stray_spaces(template, values)).format(**values)
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ import numpy as np
 from rnnviz.text.labels import text_width
 from rnnviz.ui.board import Attributes, PackedArray
 from rnnviz.ui.board import Element as Element
-from rnnviz.words import Words, fill
+from rnnviz.words import Words, fill, without_stray_spaces
 
 Content: TypeAlias = "Element | str | Iterable[Content] | None"
 
@@ -84,7 +84,7 @@ def math(formula: str) -> Element:
 def rich(template: str, /, **values: object) -> list[Content]:
     """Our own prose, with $maths$, **bold** and `code`. Values go in afterwards, as text."""
     parts: list[Content] = []
-    for part in _MARKS.split(template):
+    for part in _MARKS.split(without_stray_spaces(template, values)):
         if part.startswith("**"):
             parts.append(el("strong", rich(part[2:-2], **values)))
         elif part.startswith("$"):
