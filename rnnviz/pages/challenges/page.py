@@ -17,7 +17,7 @@ from rnnviz.topics.states.arithmetic import arithmetic
 from rnnviz.topics.states.weights_view import weight_box
 from rnnviz.ui.diagram import diagram
 from rnnviz.ui.markup import Content, el, number, say
-from rnnviz.ui.parts import button, card, choice, link, note, notice, row, table
+from rnnviz.ui.parts import button, card, choice, details, link, notice, row, table
 from rnnviz.ui.visit import Action, PageContent, Visit
 from rnnviz.words import Words
 
@@ -118,7 +118,7 @@ def _question(t: Words, challenge: Challenge) -> Content:
 def _weights(t: Words, challenge: Challenge, edits: str, whose: own_weights.Whose) -> Content:
     kind = challenge.activation if challenge.cell == "rnn" else challenge.cell
     clear = button(t("challenge.clear"), {"clear": 1}, "quiet")
-    how = note(t("challenge.typing"), t("challenge.kept") if whose == "own" else None)
+    how = el("p", t("challenge.typing"), t("challenge.kept") if whose == "own" else None)
     hint = el("p", say(t, f"challenge.{challenge.name}_hint"))
     return card(
         t("challenge.linked_weights" if whose == "linked" else "challenge.weights"),
@@ -147,7 +147,7 @@ def _checked(t: Words, challenge: Challenge, edits: str, result: Result, text: s
         t("challenge.check"),
         el("div", verdict, id="verdict", aria_live="polite"),
         _steps_table(t, text, steps(challenge, edits, text)),
-        note(method),
+        details(t, el("p", method)),
     )
 
 
@@ -169,7 +169,7 @@ def _footer(visit: Visit, homework: Homework, scene: Scene, result: Result) -> C
         onward = button(t("challenge.next"), {"challenge": homework.challenge + 1}, look)
     explore = link(t("challenge.explore"), "", scene.settings.query())
     hand_in = t("challenge.hand_in_local" if visit.host.is_local else "challenge.hand_in")
-    return [row(visit.copy_link(), explore, onward), note(hand_in)]
+    return [row(visit.copy_link(), explore, onward), el("p", hand_in)]
 
 
 def _weights_table(t: Words, challenge: Challenge, edits: str) -> Content:

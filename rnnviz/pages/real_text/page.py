@@ -21,6 +21,8 @@ from rnnviz.ui.parts import (
     TYPING_PAUSE,
     button,
     card,
+    choice,
+    details,
     grid,
     note,
     notice,
@@ -86,19 +88,22 @@ NETWORKS = RealText.options("network")
 def page(visit: Visit) -> PageContent:
     settings = visit.open(RealText, _actions(visit), "language")
     t = visit.t
-    state = dict(settings) | {"text": settings.shown_text}
+    state = dict(settings) | {"text": settings.shown_text, "tab": settings.language}
     try:
         results, choices = _results(t, settings)
         state |= choices
     except RnnvizError as error:
         results = refusal(t, error)
-    heading = row(
-        el("div", el("h1", t("real.title")), note(t("real.about"))),
+    languages = {lang: t(f"real.{lang}") for lang in EXAMPLES}
+    heading = el(
+        "div.heading.row",
+        el("h1", t("real.title")),
+        choice(t("real.taggers"), "tab", languages),
         el("div.row.end", visit.copy_link()),
     )
     body = [
         heading,
-        _language_tabs(t, settings),
+        el("p", t("real.about")),
         _text_input(t, settings),
         visit.notices(),
         results,
@@ -134,14 +139,6 @@ def _actions(visit: Visit) -> dict[str, Action]:
     }
 
 
-def _language_tabs(t: Words, settings: RealText) -> Content:
-    tabs = []
-    for lang in EXAMPLES:
-        current = True if lang == settings.language else None
-        tabs.append(button(t(f"real.{lang}"), {"tab": lang}, "tab", aria_current=current))
-    return el("div.bar.row", el("div.tabs", tabs))
-
-
 def _text_input(t: Words, settings: RealText) -> Content:
     lang = settings.language
     examples = []
@@ -149,12 +146,13 @@ def _text_input(t: Words, settings: RealText) -> Content:
     for number, text in enumerate(EXAMPLES[lang], 1):
         examples.append(button(t(f"real.example_{lang}_{number}"), {"text": text}, choice=""))
         if text == settings.shown_text:
-            hint = note(t(f"real.hint_{lang}_{number}"))
+            hint = el("p", t(f"real.hint_{lang}_{number}"))
     label = t(f"real.text_{lang}", tokens=MAX_TOKENS, characters=f"{MAX_CHARACTERS:,}")
     return [
         text_box(label, "text", "textarea", rows=2, pause=TYPING_PAUSE),
-        el("div.pills.examples", examples, role="group", aria_label=t("explore.examples")),
-        hint,
+        row(
+            el("div.pills.examples", examples, role="group", aria_label=t("explore.examples")), hint
+        ),
     ]
 
 
@@ -174,9 +172,10 @@ def _results(t: Words, settings: RealText) -> tuple[Content, dict[str, object]]:
     tags = el(
         "div.stack",
         _warning(best, settings),
-        _agreement(t, settings, len(disputed), len(best.trace.tokens)),
+        _agreement(t, len(disputed), len(best.trace.tokens)),
         reasons.in_words(scene, settings.network, why),
         _tags(t, scenes),
+        el("p", t("real.edges")) if settings.language == "zh" else None,
         _data_lesson(t, scenes),
         id="tags",
     )
@@ -215,12 +214,9 @@ def _warning(scene: Scene, settings: RealText) -> Content:
     return None
 
 
-def _agreement(t: Words, settings: RealText, disputed: int, total: int) -> Content:
+def _agreement(t: Words, disputed: int, total: int) -> Content:
     verdict = "point" if disputed else "agree"
-    return [
-        point(say(t, f"real.{verdict}", count=disputed, total=total), verdict=verdict),
-        note(t("real.edges")) if settings.language == "zh" else None,
-    ]
+    return point(say(t, f"real.{verdict}", count=disputed, total=total), verdict=verdict)
 
 
 def _tags(t: Words, scenes: dict[str, Scene]) -> Content:
@@ -261,10 +257,11 @@ def _scoreboards(t: Words, lang: str) -> Content:
         _board(t, lang, "accuracy", best["tokens"]),
         _board(t, lang, "ambiguous_accuracy", best["ambiguous_tokens"]),
     )
+    method = t(f"real.method_{lang}", **best, **_PUBLISHED[lang])
     return card(
         t("real.scores"),
         boards,
-        note(t(f"real.method_{lang}", **best, **_PUBLISHED[lang]), t("real.published")),
+        details(t, el("p", method, t("real.published"))),
         note(t(f"real.credit_{lang}")),
     )
 
