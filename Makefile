@@ -5,7 +5,7 @@ CORPORA ?= ../shared/corpora
 MODELS := rnnviz/assets/models
 
 .SECONDARY:
-.PHONY: run test quick check bench animation models scores language-models language-scores lesson-models recall-seeds
+.PHONY: run test quick check bench animation models scores language-models language-scores lesson-models default-runs recall-seeds
 
 run: .venv/installed
 	$(BIN)/rnnviz
@@ -109,6 +109,9 @@ test-%: .venv/installed
 
 lesson-models: .venv/installed
 	$(BIN)/python -m scripts.lesson_models
+
+default-runs: .venv/installed
+	OMP_NUM_THREADS=1 $(BIN)/python -m scripts.default_runs
 
 recall-seeds: .venv/installed
 	OMP_NUM_THREADS=1 $(BIN)/python -m scripts.recall_seeds

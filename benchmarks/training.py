@@ -62,7 +62,7 @@ def clicks() -> float:
             settle(page)
             page.wait_for_timeout(500)
             start = time.perf_counter()
-            page.get_by_role("button", name="Train all four").click()
+            page.locator("#launcher .primary").click()
             page.wait_for_function("document.querySelector('#launcher progress')")
             page.wait_for_function(
                 "document.querySelector('#launcher').textContent.includes('Done')", timeout=90_000

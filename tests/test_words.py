@@ -3,8 +3,10 @@ import tomllib
 from collections import Counter
 from string import Formatter
 
-from rnnviz.ui.markup import say
-from rnnviz.words import LANGUAGES, Words, templates, word_files
+from rnnviz.topics.modern.tasks import Parity
+from rnnviz.ui.markup import rich, say
+from rnnviz.ui.tags import tag_name
+from rnnviz.words import LANGUAGES, Words, fill, templates, word_files
 from tests.helpers import ROOT, text_of
 
 SOURCE = "".join(path.read_text("utf-8") for path in (ROOT / "rnnviz").rglob("*.py"))
@@ -46,6 +48,18 @@ def test_the_count_chooses_the_form():
     after = [t("train.after", step=step) for step in (0, 1, "1", 11)]
     assert after == ["after 0 steps", "after 1 step", "after 1 step", "after 11 steps"]
     assert "1 distracting digit," in text_of(say(t, "recall.question", delay=1, example="{x:a|b}"))
+
+
+def test_chinese_has_a_space_beside_a_latin_name_only():
+    template = "先看 **{first}** 的成绩，再看 {second} 的：{first} {second}"
+    names = {"first": "前馈网络", "second": "双向 RNN"}
+    said = "先看前馈网络的成绩，再看双向 RNN 的：前馈网络 双向 RNN"
+    assert text_of(rich(template, **names)) == fill(template.replace("*", ""), **names) == said
+    assert fill("把 {text} 读完", text="我 在") == "把我 在读完"  # a value keeps its own spaces
+
+
+def test_the_tags_of_parity_are_translated():
+    assert [tag_name(Words("zh"), tag) for tag in Parity.classes] == ["偶数", "奇数"]
 
 
 def test_no_file_takes_a_key_from_another():

@@ -71,7 +71,8 @@ def resolve(visit: Visit, name: str) -> Source | Run[Evaluation] | None:
     settings, network = trained
     if not settings.listing.kind.network(network).opens_in_explore:
         raise RnnvizError("train_only")
-    for run in (*visit.state(TrainState).runs_of(settings.task), visit.state(_Retraining).run):
+    own_runs = [*visit.state(TrainState).runs_of(settings.task), visit.state(_Retraining).run]
+    for run in (*own_runs, settings.default_run()):
         if run is None or run.model_name(network, settings.steps) != name:
             continue
         if settings.steps in run.kept(network):

@@ -5,6 +5,8 @@ example is `tests/pages/train/echo.py`.
 """
 
 from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -21,9 +23,11 @@ from rnnviz.topics.modern.sections import LOOKUP, PARITY
 from rnnviz.topics.tagging.sections import TAGGING_CHINESE, TAGGING_ENGLISH, TAGGING_OWN
 from rnnviz.topics.translation.sections import TRANSLATING
 from rnnviz.training.listing import OWN, TaskListing
+from rnnviz.training.run import Run
 from rnnviz.training.settings import RunSettings
+from rnnviz.training.stored import restore
 from rnnviz.training.task import Evaluation, Task
-from rnnviz.words import Words
+from rnnviz.words import ASSETS, Words
 
 # By their names in a link, which hold no "_", in the page's order
 TASKS = {
@@ -104,6 +108,12 @@ class Training(RunSettings, frozen=True):
         make = self.listing.built_in[self.listing.data_name(self.data)]
         return make(*self.data_values)
 
+    def default_run(self) -> Run[Evaluation] | None:
+        """The stored run of this task and choice of data, whatever the other settings are."""
+        if self.is_own:
+            return None
+        return _default_run(self.task, self.listing.data_name(self.data))
+
     def title(self, t: Words, network: str) -> str:
         return self.listing.kind.network(network).title(t, self.recipe)
 
@@ -145,12 +155,23 @@ class Training(RunSettings, frozen=True):
         return self if self.is_own or not data else None
 
 
-def tasks_of_tab(tab: str) -> list[str]:
-    return [name for name, listing in TASKS.items() if listing.tab == tab]
-
-
 def _defaults(task: str) -> Mapping[str, object]:
     return TASKS[task].defaults if task in TASKS else {}
+
+
+def planned_default(task: str, data: str) -> Run[Evaluation]:
+    """What a click trains while no setting has been changed."""
+    settings = Training(task=task, data=data if TASKS[task].has_choice else "")
+    return Run(settings, settings.built_in())
+
+
+def default_run_path(task: str, data: str) -> Path:
+    return ASSETS / "runs" / f"{task}-{data}.safetensors"
+
+
+@cache
+def _default_run(task: str, data: str) -> Run[Evaluation] | None:
+    return restore(planned_default(task, data), default_run_path(task, data))
 
 
 def task_of_shipped(name: str) -> Task[Evaluation]:

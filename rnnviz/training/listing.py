@@ -32,8 +32,8 @@ class TaskListing:
     defaults: Mapping[str, object] = field(default_factory=dict)  # where they are not the page's
     data_keys: tuple[str, ...] = ()  # link keys whose values are the arguments of `built_in`
     data_controls: Callable[[Words, RunSettings], Content] | None = None  # that set those keys
-    tab: str = "experiments"  # the page's tab that offers it, whose word is `task_tab.TAB`
-    compares: str = ""  # the setting that it is about, if any. Choosing such a task also starts it.
+    group: str = "experiments"  # its heading in the menu of tasks, whose word is `task_group.GROUP`
+    compares: str = ""  # the setting that it is about, if any, which joins the main controls
     shipped: str = ""  # the family of shipped models that its default run gives
 
     @property

@@ -32,6 +32,7 @@ class Run(Generic[E_co]):
     task: Task[E_co]
     only: str | None = None  # one network to train, in place of all the task's trials
     job: TrainingJob | None = None
+    is_stored: bool = False  # trained ahead of time, and shared by all visitors
     identity: object = field(default_factory=object)  # a cache key that keeps no results alive
 
     def __post_init__(self) -> None:
@@ -65,7 +66,7 @@ class Run(Generic[E_co]):
     def expected_bytes(self) -> int:
         """What its data and weights will take, once it has finished."""
         snapshots = 2 if self._is_large else len(self.task.checkpoint_steps(self.recipe))
-        return self._task_bytes + _BYTES_A_PARAMETER * self._parameters * snapshots
+        return self._task_bytes + _BYTES_A_PARAMETER * self.parameters * snapshots
 
     @cached_property
     def _task_bytes(self) -> int:
@@ -76,12 +77,12 @@ class Run(Generic[E_co]):
         return size_of(self.curves)
 
     @property
-    def _parameters(self) -> int:
+    def parameters(self) -> int:
         return sum(spec.parameters for spec in self.specs.values())
 
     @property
     def _is_large(self) -> bool:
-        return self._parameters > _KEPT_PARAMETERS
+        return self.parameters > _KEPT_PARAMETERS
 
     def start(self, is_connected: Callable[[], bool]) -> TrainingJob:
         """Train in the pool, for a visitor who may leave."""

@@ -1,13 +1,15 @@
 """The parts of the page that show a task's run. They serve any task, which may refine them."""
 
-from collections.abc import Callable, Mapping
+import unicodedata
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar, cast
+from typing import ClassVar, Generic, TypeVar, cast
 
 import numpy as np
 
 from rnnviz.arrays import Array
 from rnnviz.core.model import Model
+from rnnviz.errors import RnnvizError
 from rnnviz.scene.settings import Settings
 from rnnviz.training.norms import norm_chart
 from rnnviz.training.run import Run
@@ -18,12 +20,27 @@ from rnnviz.ui.board import Figure
 from rnnviz.ui.cache import remember
 from rnnviz.ui.charts import curves
 from rnnviz.ui.markup import Content, Element, el, number, percent, say
-from rnnviz.ui.parts import chart, grid, labelled, link, point, row, slider, table, text_box
+from rnnviz.ui.parts import (
+    button,
+    card,
+    chart,
+    labelled,
+    link,
+    point,
+    refusal,
+    row,
+    shortened,
+    slider,
+    table,
+    text_box,
+)
 from rnnviz.ui.tags import Score, scoreboard
 from rnnviz.words import Words
 
 T = TypeVar("T")
 Task_co = TypeVar("Task_co", bound=Task[Evaluation], covariant=True)
+
+_LONGEST_BUTTON = 32  # characters
 
 
 @dataclass
@@ -32,6 +49,8 @@ class Sections(Generic[Task_co, E_co]):
 
     They need two strings, `question` and `score`, in the words' section named after the task.
     """
+
+    reads_symbols: ClassVar[bool] = False  # whether a typed full-width digit is a digit too
 
     t: Words
     run: Run[E_co]
@@ -46,11 +65,23 @@ class Sections(Generic[Task_co, E_co]):
         """A look at this run's data, to go above an earlier run's results for other data."""
         return None
 
+    def question(self) -> Content:
+        """What the networks are asked to do, as a few sentences."""
+        return say(self.t, f"{self.settings.task}.question")
+
+    def start_label(self) -> str:
+        return self.t("train.start_both" if len(self.run.specs) == 2 else "train.start_all")
+
+    def picture(self) -> Content:
+        """What makes the task's claim: the networks beside their baselines."""
+        score_name = self.t(f"{self.settings.task}.score")
+        return chart(self.t, score_name, self.score_figure(score_name), "score")
+
     def verdict(self) -> Content:
-        """The one thing to notice."""
+        """The one thing to notice, once training has ended."""
         run, latest = self.run, self.run.latest()
-        if run.active or len(latest) < len(run.specs):
-            return self.question()
+        if not self.has_ended:
+            return None
         divergence = self.divergence()
         if divergence:
             return divergence
@@ -60,29 +91,23 @@ class Sections(Generic[Task_co, E_co]):
             return point(said, verdict="unfinished")
         return self.result()
 
-    def question(self) -> Content:
-        """The verdict until training has ended."""
-        return point(say(self.t, f"{self.settings.task}.question"), verdict="question")
-
     def result(self) -> Content:
         """The verdict once every network has trained to its end."""
-        return self.question()
-
-    def start_label(self) -> str:
-        return self.t("train.start_both" if len(self.run.specs) == 2 else "train.start_all")
+        return None
 
     def results(self) -> Content:
+        """What to read and try next."""
         t, run = self.t, self.run
         score_name = t(f"{self.settings.task}.score")
         columns = {
             score_name: self.latest_score,
             t("train.best"): lambda network: self._score_text(run.task.ceiling(run.specs[network])),
         }
-        charts = grid(
-            chart(t, score_name, self.score_figure(score_name), "score"),
-            chart(t, t("train.training_loss"), self.loss_figure(), "loss"),
-        )
-        return [charts, self.network_table(score_name, columns, t("train.model"))]
+        return self.network_table(score_name, columns, t("train.model"))
+
+    def details(self) -> Content:
+        """What is folded away, above the `norms`."""
+        return self.loss_chart()
 
     def norms(self) -> Content:
         """One network's gradient, before and after clipping."""
@@ -98,15 +123,16 @@ class Sections(Generic[Task_co, E_co]):
             id="gradient-norms",
         )
 
-    def details(self) -> Content:
-        """Below the downloads."""
-        return None
-
     def results_file(self) -> tuple[str, bytes] | None:
         """The name and content of the download for a button that sets `results_file`."""
         return None
 
     # What the sections are built from
+
+    @property
+    def has_ended(self) -> bool:
+        """Whether training is over, and every network has results."""
+        return not self.run.active and len(self.run.latest()) == len(self.run.specs)
 
     def titles(self) -> dict[str, str]:
         run = self.run
@@ -154,6 +180,12 @@ class Sections(Generic[Task_co, E_co]):
         head = [self.t("train.whose"), self.t("weights.count"), *columns, link_heading]
         return table(title, head, rows, "data.prose")
 
+    def sizes(self) -> Content:
+        """Each network's number of parameters."""
+        specs, label = self.run.specs, self.t("weights.count")
+        rows = [[self.coloured(name), f"{spec.parameters:,}"] for name, spec in specs.items()]
+        return table(label, [self.t("train.whose"), label], rows, "data.prose")
+
     def scrubber(self) -> Content:
         """The slider that goes back through training."""
         stops = self.run.stops
@@ -162,27 +194,36 @@ class Sections(Generic[Task_co, E_co]):
         shown = self.t("train.after", step=stops[self.position])
         return slider(self.t("train.scrub"), "position", 0, len(stops) - 1, shown=shown)
 
-    def text_row(self, label: str, examples: Content, *more: Content) -> Content:
-        """The box for a text to try, with buttons for `examples`."""
+    def input_card(
+        self, title: str, label: str, examples: Sequence[str], show: Callable[[str], Content]
+    ) -> Content:
+        """A box for a text to try, at any point of training, above what `show` makes of it."""
+        try:
+            body = show(self.text)
+        except RnnvizError as error:
+            body = refusal(self.t, error)
         box = text_box(label, "text", placeholder=self.task.example(self.run.recipe))
-        return row(box, el("div.pills.examples", examples), *more)
+        buttons = [
+            button(shortened(each, _LONGEST_BUTTON), {"text": each, "step": 1}) for each in examples
+        ]
+        controls = [row(box, el("div.pills.examples", buttons)), row(self.scrubber())]
+        return el("div", card(title, controls, body), id="one-input")
 
     @property
     def text(self) -> str:
         """What that box holds, or else the task's example."""
-        return self.settings.text or self.task.example(self.run.recipe)
+        text = self.settings.text or self.task.example(self.run.recipe)
+        return unicodedata.normalize("NFKC", text) if self.reads_symbols else text
 
     def scoreboard(self, headline: str, sees: Callable[[str], str]) -> Content:
         """Each network's score against its ceiling, and a few words on what it `sees`."""
         latest = self.run.latest()
         rows = []
         for network, title in self.titles().items():
-            spec = self.run.specs[network]
-            size = self.t("train.parameters", count=f"{spec.parameters:,}")
-            detail = f"{sees(network)} · {size}"
+            ceiling = self.task.ceiling(self.run.specs[network])
             score = latest[network].evaluation.score if network in latest else None
             way_in = self.latest_link(network, self.text)
-            rows.append(Score(network, title, detail, score, self.task.ceiling(spec), way_in))
+            rows.append(Score(network, title, sees(network), score, ceiling, way_in))
         return scoreboard(self.t, headline, rows)
 
     def divergence(self) -> Element | None:
@@ -219,10 +260,11 @@ class Sections(Generic[Task_co, E_co]):
             ceilings=ceilings,
         )
 
-    def loss_figure(self) -> Figure:
+    def loss_chart(self) -> Content:
         t = self.t
         losses = self.series(lambda checkpoint: checkpoint.loss)
-        return curves.learning(t, losses, self.titles(), self.run.recipe.steps, t("axis.loss"))
+        figure = curves.learning(t, losses, self.titles(), self.run.recipe.steps, t("axis.loss"))
+        return chart(t, t("train.training_loss"), figure, "loss")
 
     def _score_text(self, score: float | None) -> str:
         if score is None:

@@ -18,7 +18,6 @@ class TrainState:
     positions: dict[str, int] = field(default_factory=dict)  # where the visitor has gone back to
     # As they were left, by the task's class: tasks that differ only in their data share them.
     settings: dict[type, RunSettings] = field(default_factory=dict)
-    last_tasks: dict[str, str] = field(default_factory=dict)  # by tab
 
     @property
     def held_bytes(self) -> int:

@@ -22,7 +22,7 @@ class Score(NamedTuple):
 
 
 def tag_name(t: Words, tag: str) -> str:
-    """A Universal Dependencies tag in words. Any other tag stays as it is."""
+    """A Universal Dependencies tag, or one of parity's, in words. Any other tag stays as it is."""
     return templates(t.lang).get(f"tag.{tag}", tag)
 
 
@@ -65,7 +65,7 @@ def _score_line(t: Words, score: Score, decimals: int) -> Element:
     detail = note(score.detail) if score.detail else None
     track = [el("b.fill", style=f"width:{score.value or 0:.2%}")]
     result = [el("strong", "–" if score.value is None else percent(score.value, decimals))]
-    if score.ceiling is not None:
+    if score.ceiling is not None and score.ceiling < 1:
         track.append(el("b.beyond", style=f"left:{score.ceiling:.2%}"))
         result.append(note(t("train.ceiling_is", value=percent(score.ceiling, 1))))
     return el(

@@ -29,6 +29,15 @@ def click(page, name):
     settle(page)
 
 
+def choose_task(page, title):
+    page.get_by_role("combobox", name="Task").select_option(label=title)
+    settle(page)
+
+
+def unfold_details(page):
+    page.get_by_text("Details", exact=True).click()
+
+
 def more(page):
     """Unfold the controls under "More"."""
     page.locator("#controls .opener").click()

@@ -9,6 +9,7 @@ from tests.helpers import ROOT, numbers
 
 def test_draw_a_wave_and_then_forecast_a_table_of_ones_own(visit, tmp_path):
     page = visit("train", task="forecast", steps=40)
+    page.get_by_text("Change the wave").click()
     pad = page.locator("rv-pad svg").bounding_box()
     page.mouse.move(pad["x"], pad["y"] + 1)
     page.mouse.down()
@@ -31,7 +32,7 @@ def test_draw_a_wave_and_then_forecast_a_table_of_ones_own(visit, tmp_path):
     known = table.dropna()
     assert known.visitors.tolist() == pd.read_csv(path).visitors[292:].tolist()
     assert table.time[len(known)] == "2026-01-01"
-    (shown,) = numbers(page.locator("#forecast tbody tr").nth(1).inner_text())
+    (shown,) = numbers(page.locator("#error-table tbody tr").nth(1).inner_text())
     assert abs(shown - np.sqrt(np.mean((known.rnn - known.visitors) ** 2))) < 0.051
 
     click(page, "Feed on its own forecasts")

@@ -1,15 +1,15 @@
 from playwright.sync_api import expect
 
 import rnnviz
-from tests.browser.hands import assert_keys, click, download, upload
+from tests.browser.hands import assert_keys, choose_task, click, download, upload
 from tests.browser.test_train import explore, train
 
 
 def test_judging_the_grammar_and_a_file_of_ones_own(visit, tmp_path):
     page = visit("train", task="en")
-    click(page, "Read and answer")
+    choose_task(page, "Judge a sentence")
     assert_keys(page, task="judge", data="en")
-    train(page, "Train both")
+    train(page, "Run it again")
     click(page, "very fresh but quite salty")
     said = page.locator(".moves[data-network=rnn]")
     expect(said).to_contain_text(["says “negative”", "says “positive”"])

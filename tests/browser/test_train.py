@@ -5,8 +5,17 @@ import pytest
 from playwright.sync_api import expect
 
 import rnnviz
+from rnnviz.topics.tasks import TASKS
 from scripts.harness import is_tracker, settle
-from tests.browser.hands import assert_keys, click, download, heatmap, upload
+from tests.browser.hands import (
+    assert_keys,
+    choose_task,
+    click,
+    download,
+    heatmap,
+    unfold_details,
+    upload,
+)
 from tests.helpers import CASES, close, numbers
 
 
@@ -25,8 +34,10 @@ def explore(page, row):
 @pytest.mark.xdist_group("classroom")
 def test_train_scrub_download_and_reopen(visit, app, classroom, tmp_path):
     page = visit("train", task="zh")
-    train(page)
-    scores = [numbers(text) for text in page.locator(".score .mark").all_inner_texts()]
+    expect(page.locator("#launcher")).to_contain_text("This is the default run")
+    train(page, "Run it again")
+    marks = [numbers(text) for text in page.locator(".score .mark").all_inner_texts()]
+    scores = [(mark[0], mark[1] if len(mark) > 1 else 100) for mark in marks]
     assert all(ceiling - 5 < score <= ceiling for score, ceiling in scores) and scores[0][1] < 60
     assert [
         a.get_attribute("data-tag") for a in page.locator(".column .answer.forward[data-tag]").all()
@@ -55,9 +66,11 @@ def test_train_scrub_download_and_reopen(visit, app, classroom, tmp_path):
 def test_stop_a_killed_worker_and_divergence(visit, own_app):
     page = visit(url=f"{own_app.url}/train?task=zh&steps=1000&hidden=32")
     click(page, "Train all four")
-    expect(page.locator("#loss .scatter").first).to_be_attached()
+    expect(page.locator("#launcher")).to_contain_text("Training:")
+    unfold_details(page)
+    expect(page.locator("#loss .scatter").first).to_be_visible()
     page.get_by_role("slider", name="Hidden units").press("ArrowLeft")
-    expect(page.locator("#provenance")).to_contain_text("Hidden units 32 → 31")
+    expect(page.locator("#stale")).to_contain_text("Hidden units 32 → 31")
     page.get_by_role("button", name="Stop").click()
     expect(page.locator("#launcher")).to_contain_text("Stopped early, at your request")
     page.get_by_role("button", name="Train all four").click()
@@ -81,9 +94,9 @@ def test_a_double_click_trains_and_stopping_keeps_the_finished_run(visit):
     expect(page.locator("#launcher")).to_contain_text("Training:")
     page.locator("#launcher button").first.click(force=True)  # the second half, however late
     page.get_by_role("button", name="Stop").click()
-    expect(page.locator("#provenance")).to_contain_text("Training steps 10 → 1000")
+    expect(page.locator("#stale")).to_contain_text("Training steps 10 → 1000")
     click(page, "The unfinished run")
-    expect(page.locator("#provenance")).not_to_contain_text("→")
+    expect(page.locator("#stale")).to_have_count(0)
 
 
 def test_remembering(visit):
@@ -94,10 +107,9 @@ def test_remembering(visit):
     expect(page.locator(".tagged").last).to_have_text("B")
 
 
-def test_choosing_an_experiment_runs_it(visit):
+def test_an_experiment_opens_on_its_results(visit):
     page = visit("train", task="zh", hidden=3)
-    click(page, "Experiments")
-    train(page, "Why clip?")
+    choose_task(page, "Why clip?")
     assert_keys(page, task="clipping")
     expect(page.locator("p.point")).to_contain_text("Clipping helped")
     expect(page.locator("#norms-unclipped")).to_contain_text("Blew up")
@@ -106,21 +118,18 @@ def test_choosing_an_experiment_runs_it(visit):
 
 
 @pytest.mark.parametrize("lang", ["en", "zh"])
-def test_the_picker_fits_a_phone_and_works_by_keyboard(visit, lang):
-    page = visit("train", lang=lang, size=(390, 844))
-    tabs, tasks = (page.locator(f".task-picker .{row} button") for row in ("tabs", "pills"))
-    tabs.last.press("Enter")
-    assert_keys(page, task="recall")
-    expect(tabs.last).to_be_focused()
-    for button in [*tabs.all(), *tasks.all()]:
-        expect(button).to_be_in_viewport(ratio=1)
-    tabs.nth(1).press("Enter")
-    assert_keys(page, task="next")
-    for key in ["Tab"] * 4 + ["Space"]:
-        page.keyboard.press(key)
-    assert_keys(page, task="forecast")
-    expect(tasks.last).to_be_focused()
-    expect(tasks.last).to_have_attribute("aria-pressed", "true")
+@pytest.mark.parametrize("size", [(1280, 720), (390, 844)])
+def test_the_keyboard_reaches_each_task_and_its_picture_is_on_the_first_screen(visit, lang, size):
+    page = visit("train", task="zh", lang=lang, size=size)
+    menu = page.locator(".task-picker select")
+    for task, listing in TASKS.items():
+        assert_keys(page, task=task)
+        settle(page)
+        if listing.built_in:
+            first = page.locator("#picture :is(.scores, figure, .sample)").first
+            expect(first).to_be_in_viewport(ratio=1, timeout=5000)
+        menu.press("ArrowDown")
+        expect(menu).to_be_focused()
 
 
 def test_own_data_stays_with_its_visitor(visit, tmp_path):
@@ -128,7 +137,7 @@ def test_own_data_stays_with_its_visitor(visit, tmp_path):
     upload(page, "data", "gbk.csv", (CASES / "labelled" / "table-gbk.csv").read_bytes())
     expect(page.get_by_role("alert")).to_contain_text("isn't UTF-8")
     page.get_by_label("Encoding").select_option("gb18030")
-    expect(page.locator("summary")).to_contain_text("9 sentences, 29 tokens, 9 tags")
+    expect(page.locator("#data summary")).to_contain_text("9 sentences, 29 tokens, 9 tags")
     page.get_by_label("Paste them here").fill("a/X b")
     expect(page.get_by_role("alert")).to_contain_text(
         "Line 1: “b” has no tag. Training still uses the earlier file, gbk.csv."
@@ -137,12 +146,12 @@ def test_own_data_stays_with_its_visitor(visit, tmp_path):
     expect(page.get_by_role("alert").first).to_contain_text("10 MB")
     page.get_by_label("Encoding").select_option("utf-8")
     upload(page, "data", "template.csv", download(page, "template", tmp_path).read_bytes())
-    expect(page.locator("summary")).to_contain_text("template.csv")
+    expect(page.locator("#data summary")).to_contain_text("template.csv")
     train(page)
     page.get_by_label("Paste them here").press("Enter")
-    click(page, "English tagging")
+    choose_task(page, "English tagging")
     train(page)
-    click(page, "Your own data")
+    choose_task(page, "Your own data")
     expect(page.locator("#launcher")).to_contain_text("Done.")
     explore(page, page.locator("[data-network=rnn]"))
     stranger = visit(url=page.url)
@@ -152,13 +161,13 @@ def test_own_data_stays_with_its_visitor(visit, tmp_path):
 
 def test_learning_from_a_list_and_writing_with_it(visit, tmp_path):
     page = visit("train", task="en")
-    click(page, "Predict")
+    choose_task(page, "Next token")
     assert_keys(page, task="next", data="en")
     expect(page.get_by_role("slider", name="Hidden units")).to_have_value("64")
     page.get_by_role("slider", name="Training steps").fill("20")
     click(page, "My text")
     page.get_by_label("Paste it here").fill("\n".join(f"<i>{n}" for n in range(100)))
-    expect(page.locator("summary")).to_contain_text("The list: 100 items")
+    expect(page.locator("#data summary")).to_contain_text("The list: 100 items")
     train(page, "Train them all")
     lstm = page.locator("[data-network=lstm]")
     expect(lstm.locator(".latest")).to_contain_text("<i>")

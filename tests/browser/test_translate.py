@@ -1,19 +1,18 @@
 from playwright.sync_api import expect
 
 from scripts.harness import settle
-from tests.browser.hands import assert_keys, click, heatmap, upload
+from tests.browser.hands import assert_keys, choose_task, click, heatmap, upload
 from tests.helpers import close, numbers
 
 
 def test_train_translate_click_an_output_and_reopen(visit, tmp_path):
     page = visit("train", task="next", data="en")
-    click(page, "Read and answer")
-    click(page, "Translate")  # opens on digits, and not on English dates
+    choose_task(page, "Translate")  # opens on digits, and not on English dates
     page.get_by_role("slider", name="Training steps").fill("150")
     click(page, "Train both")
     expect(page.locator("#launcher")).to_contain_text("Done.", timeout=300_000)
     page.get_by_role("textbox", name="Input").fill("90210")
-    expect(page.locator("#translation")).to_contain_text("It writes 01209: ✓ right")
+    expect(page.locator("#one-input")).to_contain_text("It writes 01209: ✓ right")
 
     page.locator(".translator .output").nth(2).click()
     assert_keys(page, step="3")

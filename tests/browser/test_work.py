@@ -54,5 +54,5 @@ def test_work_outlasts_streamlits_session(browser):
             }"""
         )
         page.wait_for_url("**seed=3**")
-        expect(page.locator("#provenance [data-verdict=stale]")).to_contain_text("7")
+        expect(page.locator("#stale")).to_contain_text("7")
         expect(page.get_by_label("Paste them here")).to_have_value(SENTENCES)

@@ -1,21 +1,34 @@
 """What the Train page shows of a run, whatever its task."""
 
+from rnnviz.pages.train.task_picker import named_shape
 from rnnviz.topics.tasks import TASKS, Training
 from rnnviz.training.run import Run
 from rnnviz.training.state import TrainState
 from rnnviz.training.task import Evaluation
-from rnnviz.ui.markup import Content, el
-from rnnviz.ui.parts import button, labelled, note, notice
+from rnnviz.ui.markup import Content, el, say
+from rnnviz.ui.parts import button, details, labelled, notice
 from rnnviz.words import Words
 
 CONTROL_NAMES = {"truncate": "cut"}  # keys whose strings go by another name
+
+
+def shown_run(
+    state: TrainState, settings: Training, planned: Run[Evaluation] | None
+) -> Run[Evaluation] | None:
+    """The visitor's own run, or else the default run on the same data, or else the planned one."""
+    own = state.shown(settings.task)
+    if own or planned is None:
+        return own
+    default = settings.default_run()
+    has_same_data = default is not None and default.task.fingerprint == planned.task.fingerprint
+    return default if has_same_data else planned
 
 
 def run_body(
     t: Words, state: TrainState, settings: Training, planned: Run[Evaluation] | None
 ) -> Content:
     """`planned` is what a click would train now: None while the visitor's data is still to come."""
-    run = state.shown(settings.task) or planned
+    run = shown_run(state, settings, planned)
     if run is None:
         return None
     position = state.position(run)
@@ -23,21 +36,24 @@ def run_body(
     new_data = None
     if planned and planned.task.fingerprint != run.task.fingerprint:
         new_data = settings.listing.sections(t, planned, settings).new_data()
+    is_repeat = run.is_stored and planned is not None and run.trains_as(planned)
+    label = t("train.start_again") if is_repeat else sections.start_label()
     return [
-        sections.verdict(),
-        _launcher(t, state, settings.task, planned, sections.start_label()),
+        el("div", el("p", sections.question()), named_shape(t, settings), id="question"),
+        _launcher(t, state, run, planned, label),
         _which_run(t, state.runs_of(settings.task)),
-        _provenance(t, run, planned),
+        _stale(t, run, planned),
         new_data,
+        el("div.stack", sections.picture(), id="picture"),
+        sections.verdict(),
         sections.results(),
-        sections.norms(),
         _downloads(t, run, sections.titles(), position),
-        sections.details(),
+        details(t, _made_with(t, run), sections.details(), sections.norms()),
     ]
 
 
 def _launcher(
-    t: Words, state: TrainState, task: str, planned: Run[Evaluation] | None, label: str
+    t: Words, state: TrainState, run: Run[Evaluation], planned: Run[Evaluation] | None, label: str
 ) -> Content:
     """Stop has a place of its own, so that the second half of a double click can't land on it."""
     refusal = None
@@ -50,13 +66,14 @@ def _launcher(
         disabled="" if refusal or planned is None else None,
         aria_disabled=planned is not None and state.is_training(planned),  # it keeps the focus
     )
-    last = state.runs.get(task)
+    last = state.runs.get(run.settings.task)
     if last and last.active:
         stop = button(t("train.stop"), {"stop": 1})
         return [el("div.row", start, stop, last.status(t), id="launcher"), refusal]
     ending = last.job.state if last and last.job else "ready"
     lost = notice(t("error.lost")) if ending == "lost" else None
-    return [el("div.row", start, note(t(f"train.{ending}")), id="launcher"), refusal, lost]
+    status = say(t, "train.default_run" if run.is_stored else f"train.{ending}")
+    return [el("div.row", start, el("p", status), id="launcher"), refusal, lost]
 
 
 def _which_run(t: Words, runs: list[Run[Evaluation]]) -> Content:
@@ -67,23 +84,27 @@ def _which_run(t: Words, runs: list[Run[Evaluation]]) -> Content:
     return labelled(t("train.which_run"), "unfinished", titles)
 
 
-def _provenance(t: Words, run: Run[Evaluation], planned: Run[Evaluation] | None) -> Content:
-    """The data and settings that made the results, and those that matter and have changed since."""
+def _made_with(t: Words, run: Run[Evaluation]) -> Content:
+    """The data and settings that made the results."""
     if not (run.active or run.has_results):
         return None
-    data, choices = _data(t, run), _choices(t, run)
-    named = [t("train.setting", name=name, value=value) for name, value in (data | choices).items()]
+    used = _data(t, run) | _choices(t, run)
+    named = [t("train.setting", name=name, value=value) for name, value in used.items()]
+    return el("p", t("train.made_with", settings=" · ".join(named)))
+
+
+def _stale(t: Words, run: Run[Evaluation], planned: Run[Evaluation] | None) -> Content:
+    """The settings that matter, and are no longer those of the run."""
     changes = [t("train.other_data")]
     if planned is not None:
-        changes = _changes(t, choices, _choices(t, planned))
+        changes = _changes(t, _choices(t, run), _choices(t, planned))
         if planned.task.fingerprint != run.task.fingerprint:
-            changes += _changes(t, data, _data(t, planned)) or [t("train.other_data")]
-    stale = None
-    if changes:
-        said = t("train.stale", changes=t("app.comma").join(changes))
-        stale = el("p.notice", said, role="alert", data_verdict="stale")
-    made_with = note(t("train.made_with", settings=" · ".join(named)))
-    return el("div.stack", made_with, stale, id="provenance")
+            changes += _changes(t, _data(t, run), _data(t, planned)) or [t("train.other_data")]
+    if not changes or not (run.active or run.has_results):
+        return None
+    key = "train.not_default" if run.is_stored else "train.stale"
+    said = t(key, changes=t("app.comma").join(changes))
+    return el("p.notice", said, role="alert", data_verdict="stale", id="stale")
 
 
 def _changes(t: Words, used: dict[str, str], now: dict[str, str]) -> list[str]:

@@ -1,12 +1,12 @@
-"""The Train page: choose a task, click once, and watch."""
+"""The Train page: choose a task, see its default run, and train it again."""
 
 from typing import Any
 
 from rnnviz.data.model_files import to_bytes
 from rnnviz.errors import RnnvizError
-from rnnviz.pages.train.body import CONTROL_NAMES, run_body
-from rnnviz.pages.train.task_picker import data_choice, task_picker
-from rnnviz.topics.tasks import TASKS, Training, tasks_of_tab
+from rnnviz.pages.train.body import CONTROL_NAMES, run_body, shown_run
+from rnnviz.pages.train.task_picker import task_picker
+from rnnviz.topics.tasks import TASKS, Training
 from rnnviz.training.own_data import OwnData
 from rnnviz.training.pool import POOL
 from rnnviz.training.run import Run
@@ -29,7 +29,7 @@ def page(visit: Visit) -> PageContent:
     POOL.warm()
     own, planned = _own_data(visit), _planned(visit)
     _remember(visit)
-    values = dict(settings) | {"tab": settings.listing.tab, "choose": settings.task}
+    values = dict(settings) | {"choose": settings.task}
     own_form: Content = None
     if own is not None:
         own_form = own.form(visit)
@@ -42,17 +42,17 @@ def page(visit: Visit) -> PageContent:
     if last and last.job and last.job.active:
         last.job.watch(_REDRAW if last.has_results else _FIRST_DRAW)
     active = last is not None and last.active
-    run = state.shown(settings.task) or planned
+    run = shown_run(state, settings, planned)
     if run is not None:
         values |= {"position": state.position(run), "norms": run.shown_norms(settings.norms)}
         values["unfinished"] = int(run is last)
     body = run_body(t, state, settings, planned)
 
     copy = el("div.row.end", visit.copy_link())
-    heading = el("div.heading.row", el("h1", t("train.title")), copy)
+    heading = el("div.heading.row", el("h1", t("train.title")), task_picker(t, settings), copy)
     controls = _controls(visit)
-    below = el("div.stack", data_choice(t, settings), own_form, body, id="below")
-    return PageContent([heading, task_picker(t, settings), controls, below], values, poll=active)
+    below = el("div.stack", own_form, body, id="below")
+    return PageContent([heading, controls, below], values, poll=active)
 
 
 def _choose_data(visit: Visit) -> None:
@@ -67,10 +67,9 @@ def _choose_data(visit: Visit) -> None:
 
 
 def _remember(visit: Visit) -> None:
-    """So that the open task and its tab can be found again as they were left."""
+    """So that the open task can be found again as it was left."""
     state, settings = visit.state(TrainState), visit.link_as(Training)
     state.settings[settings.listing.kind] = settings
-    state.last_tasks[settings.listing.tab] = settings.task
 
 
 def _own_data(visit: Visit) -> OwnData[Any] | None:
@@ -100,14 +99,6 @@ def _actions(visit: Visit) -> dict[str, Action]:
             visit.change({"task": name})
         _choose_data(visit)
 
-    def open_tab(tab: object) -> None:
-        tasks = tasks_of_tab(str(tab))
-        if not tasks:
-            raise RnnvizError("value", key="task")
-        _remember(visit)
-        first = visit.t.examples if visit.t.examples in tasks else tasks[0]
-        open_task(state.last_tasks.get(str(tab), first))
-
     def restore_defaults(_: object) -> None:
         settings = visit.link_as(Training)
         visit.link = settings.replace(**{key: settings.default(key) for key in Recipe._fields})
@@ -123,13 +114,6 @@ def _actions(visit: Visit) -> dict[str, Action]:
             visit.work.require_room(run.expected_bytes)
             state.start(run, visit.work.tab_is_here)
 
-    def choose(name: object) -> None:
-        """A comparison also starts, unless the visitor has results of it, or some on their way."""
-        open_task(str(name))
-        has_run = any(run.active or run.is_finished for run in state.runs_of(str(name)))
-        if TASKS[str(name)].compares and not has_run:
-            start(None)
-
     def stop(_: object) -> None:
         for run in state.runs.values():
             run.end("stopped")
@@ -141,16 +125,16 @@ def _actions(visit: Visit) -> dict[str, Action]:
         state.show(visit.link_as(Training).task, unfinished=unfinished == 1)
 
     def download(network: str) -> None:
-        task = visit.link_as(Training).task
-        run = state.shown(task)
+        settings = visit.link_as(Training)
+        run = shown_run(state, settings, _planned(visit))
         if run is not None and run.kept(network):
             step = run.kept_step(network, state.position(run))
-            name = f"rnnviz-{task}-{network}-step{step}.safetensors"
+            name = f"rnnviz-{settings.task}-{network}-step{step}.safetensors"
             visit.send_file(name, to_bytes(run.model(network, step)))
 
     def download_results(_: object) -> None:
         settings = visit.link_as(Training)
-        run = state.shown(settings.task)
+        run = shown_run(state, settings, _planned(visit))
         if run is not None and run.has_results:
             file = settings.listing.sections(visit.t, run, settings).results_file()
             if file:
@@ -159,11 +143,10 @@ def _actions(visit: Visit) -> dict[str, Action]:
     return {
         "results_file": download_results,
         "start": start,
-        "choose": choose,
+        "choose": open_task,
         "stop": stop,
         "position": move_to,
         "unfinished": show_run,
-        "tab": open_tab,
         "defaults": restore_defaults,
         "task": open_data,
         "data": open_data,

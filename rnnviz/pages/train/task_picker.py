@@ -1,14 +1,14 @@
-"""The choice of a task, in two steps, and of its data."""
+"""The choice of a task and of its data."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from rnnviz.topics.tasks import TASKS, Training, tasks_of_tab
+from rnnviz.topics.tasks import TASKS, Training
 from rnnviz.training.task import TaskShape
 from rnnviz.ui.charts.shapes import circles, squares
 from rnnviz.ui.markup import Content, Element, el
-from rnnviz.ui.parts import choice, labelled
+from rnnviz.ui.parts import choice
 from rnnviz.words import Words
 
 _STEPS = 4
@@ -48,21 +48,29 @@ def _spots(steps: Sequence[int], height: float) -> np.ndarray:
 
 
 def task_picker(t: Words, settings: Training) -> Content:
-    """A few tabs. Under them are the open tab's tasks, and the shape of the open task."""
-    tabs = {listing.tab: t(f"task_tab.{listing.tab}") for listing in TASKS.values()}
-    tasks = {name: t(f"task.{name}") for name in tasks_of_tab(settings.listing.tab)}
-    shape = settings.listing.kind.shape
+    """The menu of tasks, and beside it the choice of data."""
+    groups: dict[str, list[Element | str]] = {}
+    for name, listing in TASKS.items():
+        groups.setdefault(listing.group, []).append(el("option", t(f"task.{name}"), value=name))
+    headed = [
+        Element("optgroup", {"label": t(f"task_group.{group}")}, options)
+        for group, options in groups.items()
+    ]
     return el(
-        "div.task-picker",
-        choice(t("train.kind_of_task"), "tab", tabs, "tabs"),
-        choice(t("train.task"), "choose", tasks, "pills"),
-        el("p.note", task_shape(shape), t(f"shape.{shape}")),
+        "div.task-picker.row",
+        el("label.field", el("span", t("train.task")), el("select", headed, bind="choose")),
+        _data_choice(t, settings),
     )
 
 
-def data_choice(t: Words, settings: Training) -> Content:
+def named_shape(t: Words, settings: Training) -> Content:
+    shape = settings.listing.kind.shape
+    return el("p.note", task_shape(shape), t(f"shape.{shape}"), id="shape")
+
+
+def _data_choice(t: Words, settings: Training) -> Content:
     """Nothing, unless the task has several sets of data."""
     if not settings.listing.has_choice:
         return None
     titles = {name: t(f"{settings.task}.data_{name}") for name in settings.listing.data_names}
-    return labelled(t(f"{settings.task}.data"), "data", titles)
+    return choice(t(f"{settings.task}.data"), "data", titles)

@@ -16,6 +16,7 @@ from rnnviz.words import Words
 
 _RULES = {"last": ("backward", "dash"), "seasonal": ("input", "dashdot"), "floor": ("ink", "dot")}
 _OVERVIEW_STRETCHES = 400  # each is drawn by its lowest and its highest value
+_LEAD_IN = 4  # steps of the truth that are drawn before the forecasts of one step ahead
 _SAME_HEIGHT = 0.05  # a share of the standard deviation
 _ERROR_HEADROOM = 1.8  # the axis of learning ends at so many times the worst final error
 _MINUTE, _DAY = 60_000, 86_400_000  # milliseconds
@@ -38,11 +39,12 @@ def forecast(
     feeds_back: bool = False,
 ) -> Figure:
     """The truth around `origin`, and each network's forecasts from there on."""
-    span = series.span
+    span, before = series.span, series.context
     if not feeds_back:  # each forecast needs the true value before it
         origin = min(origin, len(series) - span)
+        before = min(before, _LEAD_IN)
     ahead = np.arange(origin, origin + span)
-    data = [_truth(t, series, np.arange(origin - series.context, min(origin + span, len(series))))]
+    data = [_truth(t, series, np.arange(origin - before, min(origin + span, len(series))))]
     for network, model in models.items():
         if feeds_back:
             values = forecasts.fed_back(model, series, np.array([origin]), span)[:, 0]
@@ -51,8 +53,10 @@ def forecast(
         line = curves.curve(
             t, network, ahead.astype(float), values, name=titles[network], mode="lines"
         )
+        if not model.spec.layers.has_memory:  # or it would look like the truth's line
+            line["line"]["dash"] = "dash"
         data.append(line | {"x": _times(series, ahead), "hovertemplate": "%{y:.6g}"})
-    return _over_time(t, series, data, [_shaded(series, origin - series.context, origin)])
+    return _over_time(t, series, data, [_shaded(series, origin - before, origin)])
 
 
 def same_height(t: Words, series: TimeSeries) -> Figure:

@@ -54,7 +54,7 @@ class ForecastSections(Sections[Forecasting, ForecastEvaluation]):
 
     def question(self) -> Content:
         key = "forecast.question_own" if self.run.settings.is_own else "forecast.question"
-        return point(say(self.t, key), verdict="question")
+        return say(self.t, key)
 
     def result(self) -> Content:
         return self._growth() if self.settings.feed == "own" else self._one_step()
@@ -116,10 +116,19 @@ class ForecastSections(Sections[Forecasting, ForecastEvaluation]):
             result, say(t, f"forecast.{memory}", **values), floor, verdict=f"{outcome} {memory}"
         )
 
-    def results(self) -> Content:
+    def picture(self) -> Content:
         picture = self._forecasts() if self.run.has_results else self._truth()
-        charts = el("div.split", el("div.stack", picture), self._error_chart())
-        return el("div.stack", charts, self._cautions(), self._error_table(), id="forecast")
+        return el("div.split", el("div.stack", picture), self._error_chart(), id="forecast")
+
+    def results(self) -> Content:
+        return [self._cautions(), self._how_fed(), self._error_table()]
+
+    def _how_fed(self) -> Content:
+        t, feed = self.t, self.settings.feed
+        if not self.run.has_results:
+            return None
+        has_others = feed == "own" and len(self.data.names) > 1
+        return el("p", t(f"forecast.note_{feed}"), t("forecast.others") if has_others else None)
 
     def _truth(self) -> Content:
         t, series = self.t, self.data
@@ -135,11 +144,9 @@ class ForecastSections(Sections[Forecasting, ForecastEvaluation]):
         figure = figures.forecast(t, series, models, self.titles(), origin, feeds_back=feeds_back)
         feeds = {feed: t(f"forecast.feed_{feed}") for feed in settings.options("feed")}
         start = slider(t("forecast.origin"), "origin", 0, last, shown=str(series.labels[origin]))
-        has_others = feeds_back and len(series.names) > 1
         return [
             chart(t, t(f"forecast.chart_{settings.feed}"), figure, "series"),
             row(choice(t("forecast.feed"), "feed", feeds), start if last else None),
-            note(t(f"forecast.note_{settings.feed}"), t("forecast.others") if has_others else None),
         ]
 
     def _error_chart(self) -> Content:
@@ -171,7 +178,9 @@ class ForecastSections(Sections[Forecasting, ForecastEvaluation]):
         if latest and not run.active:
             download = row(button(t("forecast.download"), {"results_file": 1}))
         shown = table(t("forecast.score"), head, rows, "data.prose")
-        return el("div.beside", shown, el("div.stack", note(how, changes), download))
+        return el(
+            "div.beside", shown, el("div.stack", el("p", how, changes), download), id="error-table"
+        )
 
     def _cautions(self) -> Content:
         t, series = self.t, self.data
@@ -193,11 +202,12 @@ def wave_controls(t: Words, settings: RunSettings) -> Content:
     wave = Wave(*(getattr(settings, key) for key in Wave._fields))
     undo = row(button(t("forecast.undraw"), {"drawn": ""}))
     shape = undo if wave.drawn else slider_for("ripple")
-    return el(
+    controls = el(
         "div.wave-controls",
         el("div.stack", note(t("forecast.draw")), _pad(t, wave)),
         el("div.stack", slider_for("period"), slider_for("noise"), shape),
     )
+    return el("details", el("summary", t("forecast.reshape")), controls, id="wave")
 
 
 def _pad(t: Words, wave: Wave) -> Content:
@@ -216,6 +226,6 @@ FORECASTING = TaskListing(
     defaults={"steps": 200},
     data_keys=Wave._fields,
     data_controls=wave_controls,
-    tab="predicting",
+    group="predicting",
     shipped="toy-wave",
 )

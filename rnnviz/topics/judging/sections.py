@@ -4,7 +4,6 @@ import math
 from functools import partial
 
 from rnnviz.core.model import trace_tokens
-from rnnviz.errors import RnnvizError
 from rnnviz.scene.settings import read
 from rnnviz.topics.judging import verdicts
 from rnnviz.topics.judging.own_data import OwnJudged, counts
@@ -15,14 +14,11 @@ from rnnviz.training.sections import Sections
 from rnnviz.training.task import RECURRENT
 from rnnviz.ui.markup import Content, el, percent, say
 from rnnviz.ui.parts import (
-    button,
     card,
     chart,
     grid,
     note,
     point,
-    refusal,
-    row,
     shortened,
 )
 
@@ -35,9 +31,11 @@ class JudgingSections(Sections[Judging, JudgingEvaluation]):
     def question(self) -> Content:
         examples, cell = self.task.examples, self.titles()[RECURRENT.name]
         if not examples:
-            return point(say(self.t, "judge.own_question", cell=cell), verdict="own_question")
-        question = say(self.t, "judge.question", one=examples[0], other=examples[1], cell=cell)
-        return point(question, verdict="question")
+            return say(self.t, "judge.own_question", cell=cell)
+        return say(self.t, "judge.question", one=examples[0], other=examples[1], cell=cell)
+
+    def picture(self) -> Content:
+        return el("div.split", self._scoreboard(), self._one_bag())
 
     def result(self) -> Content:
         t, task, cell = self.t, self.task, self.titles()[RECURRENT.name]
@@ -60,21 +58,20 @@ class JudgingSections(Sections[Judging, JudgingEvaluation]):
         )
 
     def results(self) -> Content:
-        t, run = self.t, self.run
+        t = self.t
         why = grid(el("p", say(t, "judge.bag")), el("p", say(t, "judge.ceiling")))
-        if not run.has_results:
-            empty = self.score_figure(t("axis.accuracy"))
-            ceilings = chart(t, t("train.empty_chart"), empty, "ceilings")
-            return [grid(self._one_bag(), ceilings), self._scoreboard(), why]
-        charts = grid(
-            chart(t, t("judge.score"), self.score_figure(t("axis.accuracy")), "score"),
-            chart(t, t("train.loss_chart"), self.loss_figure(), "loss"),
-        )
-        if run.active or len(run.latest()) < len(run.specs):
-            return [self._scoreboard(), charts, why]
-        return [self._scoreboard(), self._sentence_card(), self._confusion_card(), charts, why]
+        if not self.has_ended:
+            return why
+        examples = self.task.examples
+        return [why, self.input_card(t("judge.try"), t("control.text"), examples, self._two_orders)]
 
     def details(self) -> Content:
+        t = self.t
+        course = chart(t, t("judge.score"), self.score_figure(t("axis.accuracy")), "score")
+        confusion = self._confusion_card() if self.has_ended else None
+        return [confusion, grid(course, self.loss_chart()), self.sizes(), self._grammar_preview()]
+
+    def _grammar_preview(self) -> Content:
         t, sentences = self.t, self.task.sentences
         if self.run.settings.is_own:
             return None
@@ -106,22 +103,13 @@ class JudgingSections(Sections[Judging, JudgingEvaluation]):
         return el(
             "div.stack",
             self.scoreboard(headline, sees=lambda network: t(f"judge.sees_{network}")),
-            note(t("judge.guessing", label=label, share=percent(guessing, 1))),
+            el("p", t("judge.guessing", label=label, share=percent(guessing, 1))),
         )
 
-    def _sentence_card(self) -> Content:
-        t, task, text = self.t, self.task, self.text
-        try:
-            body = self._two_orders(read(text, "auto", task.input.vocabulary))
-        except RnnvizError as error:
-            body = refusal(t, error)
-        examples = [button(each, {"text": each}) for each in task.examples]
-        controls = self.text_row(t("control.text"), examples)
-        return card(t("judge.try"), controls, body, row(self.scrubber()))
-
-    def _two_orders(self, tokens: list[str]) -> Content:
+    def _two_orders(self, text: str) -> Content:
         """The sentence, beside the same tokens in another order."""
         t, task = self.t, self.task
+        tokens = read(text, "auto", task.input.vocabulary)
         running = self._verdicts(tokens)
         # Of two labels, always the same one is followed, so that up always means the same.
         label = task.classes[0] if len(task.classes) == 2 else running[RECURRENT.name].label
@@ -130,12 +118,12 @@ class JudgingSections(Sections[Judging, JudgingEvaluation]):
         if other != [token.lower() for token in tokens]:
             sides.append(self._side(other, self._verdicts(other), label, "reordered-verdict"))
         has_unknown = bool(task.input.vocabulary.unknown_among(tokens))
+        reordered = el("p", t("judge.reordered")) if len(sides) > 1 else None
         legend = note(
-            t("judge.reordered") if len(sides) > 1 else None,
             t("judge.moves", label=label),
             t("tags.unknown") if has_unknown else None,
         )
-        return [grid(sides), legend]
+        return [reordered, grid(sides), legend]
 
     def _verdicts(self, tokens: list[str]) -> dict[str, RunningVerdict]:
         found = {}
@@ -174,5 +162,5 @@ JUDGING = TaskListing(
     JudgingSections,
     own=OwnJudged,
     defaults={"cell": "lstm"},
-    tab="answering",
+    group="answering",
 )

@@ -31,18 +31,27 @@ class NextTokenSections(Sections[Language, LanguageEvaluation]):
         curve = run.curve(LSTM.name)
         return point(say(t, "next.result", **best), self._course(curve), verdict=course(curve))
 
-    def results(self) -> Content:
-        t, run = self.t, self.run
+    def picture(self) -> Content:
+        run = self.run
         if not run.has_results:
             return el("div.grid", self._untrained_columns(), id="writers")
         evaluations = [each.evaluation for curve in run.curves.values() for each in curve]
         highest = max(max(each.score, each.training_loss) for each in evaluations)
         columns = [self._column(network, highest) for network in run.latest()]
+        return el("div.grid", columns, id="writers")
+
+    def results(self) -> Content:
         sampled = f"{sum(map(len, self.task.training_sample)):,}"
-        how = t("next.note", temperature=SAMPLE_TEMPERATURE, sampled=sampled)
-        return [el("div.grid", columns, id="writers"), note(how)]
+        return el("p", self.t("next.note", temperature=SAMPLE_TEMPERATURE, sampled=sampled))
 
     def details(self) -> Content:
+        samples = [
+            el("div.stack", el("h3", self.coloured(network)), self._samples(network))
+            for network in self.run.latest()
+        ]
+        return [el("div.grid", samples, id="samples"), self._grammar_preview()]
+
+    def _grammar_preview(self) -> Content:
         if self.run.settings.is_own:
             return None
         t = self.t
@@ -80,8 +89,7 @@ class NextTokenSections(Sections[Language, LanguageEvaluation]):
         curve = run.curve(network)
         points = [(p.step, p.evaluation.training_loss, p.evaluation.score) for p in curve]
         figure = curves.two_losses(t, network, np.array(points).T, run.recipe.steps, highest)
-        below = [self._links(network), self._samples(self.titles()[network], curve)]
-        return self._card(network, curve[-1].evaluation.sample, figure, below)
+        return self._card(network, curve[-1].evaluation.sample, figure, self._links(network))
 
     def _card(self, network: str, sample: str, figure: Figure, below: Content) -> Element:
         t, title = self.t, self.titles()[network]
@@ -103,8 +111,9 @@ class NextTokenSections(Sections[Language, LanguageEvaluation]):
         query = Settings(model=name).query()  # Write has this key of Explore's too
         return row(link(self.t("next.write"), "write", query), explore)
 
-    def _samples(self, title: str, curve: Curve[LanguageEvaluation]) -> Element:
-        t, best = self.t, lowest(curve)
+    def _samples(self, network: str) -> Element:
+        t, curve = self.t, self.run.curve(network)
+        best = lowest(curve)
         head = [el("th", t(f"next.{key}"), scope="col") for key in ("steps", "wrote", "held_out")]
         rows = []
         for each in curve:
@@ -113,7 +122,7 @@ class NextTokenSections(Sections[Language, LanguageEvaluation]):
                 loss = el("strong", loss, el("small", t("next.lowest")))
             sample = el("td.sample", written(each.evaluation.sample))
             rows.append(el("tr", el("td", str(each.step)), sample, el("td", loss)))
-        label = t("next.samples", network=title)
+        label = t("next.samples", network=self.titles()[network])
         return el(
             "table.data.samples", el("thead", el("tr", head)), el("tbody", rows), aria_label=label
         )
@@ -144,5 +153,5 @@ NEXT_TOKEN = TaskListing(
     NextTokenSections,
     own=OwnText,
     defaults={"hidden": 64, "steps": 200},
-    tab="predicting",
+    group="predicting",
 )

@@ -15,14 +15,14 @@ from rnnviz.training.sections import Sections
 from rnnviz.training.task import EXPERIMENT_SEEDS, Evaluation
 from rnnviz.training.trials import Checkpoint, Curve
 from rnnviz.ui.markup import Content, el, percent, say
-from rnnviz.ui.parts import chart, grid, labelled, note, point, table
+from rnnviz.ui.parts import chart, grid, labelled, point, table
 
 
 class ExperimentSections(Sections[Experiment, Evaluation], ABC):
-    def verdict(self) -> Content:
+    def question(self) -> Content:
         t, run = self.t, self.run
         recipe, name = run.recipe, run.settings.task
-        question = say(
+        return say(
             t,
             f"{name}.question" if self.differs() else f"{name}.no_difference",
             delay=recipe.delay,
@@ -30,27 +30,32 @@ class ExperimentSections(Sections[Experiment, Evaluation], ABC):
             clip=f"{recipe.clip:g}",
             truncate=recipe.truncate,
         )
+
+    def verdict(self) -> Content:
+        t, run = self.t, self.run
+        recipe, name = run.recipe, run.settings.task
         if run.active or not all(run.curves.values()):
-            return point(question, verdict="question")
+            return None
         outcomes = [self._outcomes(network, title) for network, title in self.titles().items()]
         conclusion = self._conclusion()
         section = name if conclusion in ("holds", "reversed") else "experiment"
         steadier = min(run.specs, key=lambda network: self._counts(network)["blew_up"])
         said = t(f"{section}.{conclusion}", steps=recipe.steps, network=self.titles()[steadier])
-        return [el("p", question), point(outcomes, said, verdict=conclusion)]
+        return point(outcomes, said, verdict=conclusion)
 
     def start_label(self) -> str:
         return self.t("train.start_all")  # each network, from every seed
 
+    def picture(self) -> Content:
+        titles = self.titles()
+        return grid(self._accuracy_chart(network, title) for network, title in titles.items())
+
     def results(self) -> Content:
-        charts = [self._accuracy_chart(network, title) for network, title in self.titles().items()]
-        return [grid(charts), self.cause(), self._table()]
+        fixed = say(self.t, f"{self.run.settings.task}.fixed", gain=ORTHOGONAL_GAIN)
+        return [self.cause(), el("p", fixed), self._table()]
 
     def details(self) -> Content:
-        t = self.t
-        rules = t("experiment.rules", solved=percent(SOLVED), ratio=DIVERGED_RATIO)
-        fixed = say(t, f"{self.run.settings.task}.fixed", gain=ORTHOGONAL_GAIN)
-        return [note(fixed), note(rules)]
+        return el("p", self.t("experiment.rules", solved=percent(SOLVED), ratio=DIVERGED_RATIO))
 
     @abstractmethod
     def differs(self) -> bool:

@@ -26,13 +26,19 @@ from rnnviz.ui.parts import chart, grid, labelled, note, notice, point
 
 
 class RecallSections(Sections[Recall, RecallEvaluation]):
+    def question(self) -> Content:
+        recipe = self.run.recipe
+        return say(self.t, "recall.question", delay=recipe.delay, example=self.task.example(recipe))
+
+    def picture(self) -> Content:
+        return grid(self._accuracy_chart(), self._gradient_chart())
+
     def verdict(self) -> Content:
         t, run = self.t, self.run
         delay = run.recipe.delay
-        question = say(t, "recall.question", delay=delay, example=run.task.example(run.recipe))
         accuracies = {network: self._accuracies(network) for network in run.specs}
         if run.active or any(len(found) < SEEDS for found in accuracies.values()):
-            return point(question, verdict="question")
+            return None
 
         networks = defaultdict(list)  # by their outcome
         for network, title in self.titles().items():
@@ -43,20 +49,23 @@ class RecallSections(Sections[Recall, RecallEvaluation]):
             for outcome in found
         ]
         result = t("recall.result", solved=percent(SOLVED), delay=delay)
-        return [el("p", question), point(result, outcomes, verdict=" ".join(found))]
+        return point(result, outcomes, verdict=" ".join(found))
 
     def results(self) -> Content:
         t, run = self.t, self.run
         diverged = [curve for curve in run.curves.values() if curve and curve[-1].diverged]
         kept = 1 / (1 + math.exp(-KEEP_BIAS))  # σ(bias)
-        charts = [self._accuracy_chart(), self._gradient_chart()]
         return [
             notice(t("recall.diverged", count=len(diverged))) if diverged else None,
-            grid(charts if run.has_results else reversed(charts)),  # the empty one comes last
+            grid(
+                el("p", say(t, "recall.note", seeds=SEEDS, window=run.recipe.window)),
+                el("p", say(t, "recall.start", bias=f"{KEEP_BIAS:g}", kept=percent(kept))),
+            ),
             self._table(),
-            note(say(t, "recall.note", seeds=SEEDS, window=run.recipe.window)),
-            note(say(t, "recall.start", bias=f"{KEEP_BIAS:g}", kept=percent(kept))),
         ]
+
+    def details(self) -> Content:
+        return None
 
     def _at_full_delay(self, network: str) -> list[Curve[RecallEvaluation]]:
         delay = self.run.recipe.delay

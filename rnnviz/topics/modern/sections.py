@@ -1,26 +1,22 @@
 """The sections of parity and lookup: accuracy against difficulty, and one input through all."""
 
-import unicodedata
 from functools import cache
 
 from rnnviz.core.model import Model
-from rnnviz.errors import RnnvizError
 from rnnviz.scene.settings import check_length
 from rnnviz.topics.modern.figures import accuracy_by_difficulty, states_or_attention, try_input
 from rnnviz.topics.modern.tasks import Lookup, Parity, Puzzle, PuzzleEvaluation
 from rnnviz.training.listing import TaskListing
 from rnnviz.training.sections import Sections
 from rnnviz.ui.markup import Content, el, percent, say
-from rnnviz.ui.parts import button, card, chart, grid, note, point, refusal, row, shortened, table
-
-_LONGEST_BUTTON = 14  # characters
+from rnnviz.ui.parts import chart, grid, note, point, table
+from rnnviz.ui.tags import tag_name
 
 
 class PuzzleSections(Sections[Puzzle, PuzzleEvaluation]):
-    def question(self) -> Content:
-        return point(self._question(), verdict="question")
+    reads_symbols = True
 
-    def _question(self) -> Content:
+    def question(self) -> Content:
         longest = self.task.difficulties[-1]
         key = f"{self.task.name}.question"
         return say(self.t, key, trained=Parity.trained_steps, longest=longest)
@@ -38,21 +34,21 @@ class PuzzleSections(Sections[Puzzle, PuzzleEvaluation]):
             for outcome in found
         ]
         where = t(f"{task.name}.result", longest=task.difficulties[-1])
-        return [el("p", self._question()), point(where, outcomes, verdict=" ".join(found))]
+        return point(where, outcomes, verdict=" ".join(found))
 
-    def results(self) -> Content:
+    def picture(self) -> Content:
         t, task, latest = self.t, self.task, self.run.latest()
-        if not latest:
-            return [self._input_card(), self._table()]
         accuracies = {network: last.evaluation.by_difficulty for network, last in latest.items()}
         figure = accuracy_by_difficulty(t, task, accuracies)
+        return chart(t, t(f"{task.name}.chart"), figure, "difficulty")
+
+    def results(self) -> Content:
+        t, task = self.t, self.task
         reasons = [el("p", say(t, f"{task.name}.{part}")) for part in ("proved", "observed")]
+        title = t("translate.try" if self.run.stops else "translate.untrained")
         return [
-            grid(
-                chart(t, t(f"{task.name}.chart"), figure, "difficulty"),
-                el("div.stack", reasons, id="reasons"),
-            ),
-            self._input_card(),
+            el("div.grid", reasons, id="reasons"),
+            self.input_card(title, t(f"{task.name}.input"), task.examples, self._through_all),
             self._table(),
         ]
 
@@ -70,32 +66,16 @@ class PuzzleSections(Sections[Puzzle, PuzzleEvaluation]):
 
     # One input
 
-    @property
-    def text(self) -> str:
-        return unicodedata.normalize("NFKC", super().text)  # full-width digits are digits too
-
-    def _input_card(self) -> Content:
-        t, task = self.t, self.task
-        try:
-            body = self._through_all(task.tokens(check_length(self.text)))
-        except RnnvizError as error:
-            body = refusal(t, error)
-        examples = [
-            button(shortened(each, _LONGEST_BUTTON), {"text": each}) for each in task.examples
-        ]
-        title = t("translate.try" if self.run.stops else "translate.untrained")
-        controls = [self.text_row(t(f"{task.name}.input"), examples), row(self.scrubber())]
-        return el("div", card(title, controls, body), id="one-input")
-
-    def _through_all(self, tokens: list[str]) -> Content:
+    def _through_all(self, text: str) -> Content:
         t, run = self.t, self.run
+        tokens = self.task.tokens(check_length(text))
         right = self.task.answer(tokens)
         rows, pictures = [], []
         for network in run.specs:
             model = self._model(network)
             attempt = try_input(self.task, model, tokens)
             mark = "puzzle.right" if attempt.answer == right else "puzzle.wrong"
-            answer = t(mark, answer=self._in_words(attempt.answer))
+            answer = t(mark, answer=tag_name(t, attempt.answer))
             kept = f"{model.spec.layers.numbers_kept(len(tokens)):,}"
             rows.append([self.coloured(network), answer, percent(attempt.probability), kept])
             shows = "puzzle.states" if attempt.attention is None else "puzzle.attention"
@@ -104,7 +84,7 @@ class PuzzleSections(Sections[Puzzle, PuzzleEvaluation]):
             pictures.append(chart(t, title, picture, f"in-{network}"))
         head = [t("train.whose"), t("puzzle.answer"), t("puzzle.probability"), t("puzzle.kept")]
         return [
-            el("p", say(t, "puzzle.expected", answer=self._in_words(right), count=len(tokens))),
+            el("p", say(t, "puzzle.expected", answer=tag_name(t, right), count=len(tokens))),
             table(t("puzzle.answer"), head, rows, "data.prose"),
             el("p", t(f"{self.task.name}.notice")),
             grid(pictures),
@@ -116,9 +96,6 @@ class PuzzleSections(Sections[Puzzle, PuzzleEvaluation]):
         if not self.run.kept(network):
             return self.untrained(network)
         return self.run.model(network, self.run.kept_step(network, self.position))
-
-    def _in_words(self, answer: str) -> str:
-        return answer if answer.isdigit() else self.t(f"parity.{answer}")
 
 
 PARITY = TaskListing(

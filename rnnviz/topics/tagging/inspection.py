@@ -5,7 +5,6 @@ import numpy as np
 from rnnviz.arrays import Array
 from rnnviz.core.model import Model, trace_tokens
 from rnnviz.core.trace import Trace, array
-from rnnviz.errors import RnnvizError
 from rnnviz.palette import Scale
 from rnnviz.scene.settings import read
 from rnnviz.text.sentence import Sentence
@@ -19,14 +18,11 @@ from rnnviz.ui.cache import remember
 from rnnviz.ui.charts import curves, heatmaps
 from rnnviz.ui.markup import Content, el, number, say
 from rnnviz.ui.parts import (
-    button,
     card,
     chart,
     grid,
     labelled,
     note,
-    refusal,
-    row,
 )
 from rnnviz.ui.turns import let_others_in
 
@@ -47,37 +43,23 @@ class Inspection:
         self.titles = sections.titles()
         self.step = self.run.stops[sections.position]
 
-    def cards(self) -> Content:
-        return [self._sentence_card(), self._mistakes_card()]
-
     def _kept_step(self, network: str) -> int:
         return self.run.kept_step(network, self.sections.position)
 
     def _model(self, network: str) -> Model:
         return self.run.model(network, self._kept_step(network))
 
-    def _sentence_card(self) -> Content:
-        t, run, sections = self.t, self.run, self.sections
-        text, recurrent = sections.text, RECURRENT.name
-        try:
-            body = self._sentence(read(text, "auto", self.task.input.vocabulary))
-        except RnnvizError as error:
-            body = refusal(t, error)
+    def sentence_card(self) -> Content:
+        t, examples = self.t, _EXAMPLES.get(self.run.settings.task, ())
+        return self.sections.input_card(t("train.try"), t("control.text"), examples, self._sentence)
 
-        examples = [button(each, {"text": each}) for each in _EXAMPLES.get(run.settings.task, ())]
-        link = sections.explore_link(recurrent, self._kept_step(recurrent), text)
-        return card(
-            t("train.try"),
-            sections.text_row(t("control.text"), examples),
-            row(sections.scrubber(), el("span", self.titles[recurrent], " · ", link)),
-            body,
-        )
-
-    def _sentence(self, tokens: list[str]) -> Content:
+    def _sentence(self, text: str) -> Content:
+        tokens, recurrent = read(text, "auto", self.task.input.vocabulary), RECURRENT.name
         traces = {network: trace_tokens(self._model(network), tokens) for network in self.titles}
         titled = {(network, self.titles[network]): trace for network, trace in traces.items()}
         unknown = [not self.task.input.vocabulary.knows(token) for token in tokens]
-        tags = tag_table(self.t, titled, unknown)
+        link = self.sections.explore_link(recurrent, self._kept_step(recurrent), text)
+        tags = [tag_table(self.t, titled, unknown), el("p", self.titles[recurrent], " · ", link)]
         pairs = repeats(tokens)
         if not pairs:
             return [tags, note(self.t("train.no_repeat"))]
@@ -126,7 +108,7 @@ class Inspection:
             points.append((step, _distance(trace_tokens(model, tokens), pair)))
         return np.array(points).T
 
-    def _mistakes_card(self) -> Content:
+    def mistakes_card(self) -> Content:
         let_others_in()
         t, step, network = self.t, self.step, self.sections.settings.network
         held_out = self.task.corpus.held_out

@@ -3,17 +3,15 @@
 import math
 from functools import partial
 
-from rnnviz.core.model import trace_tokens
 from rnnviz.topics.tagging.inspection import Inspection
 from rnnviz.topics.tagging.own_data import PREVIEWED, OwnSentences, counts, listed
-from rnnviz.topics.tagging.tag_table import tag_table
 from rnnviz.topics.tagging.task import Tagging, TaggingEvaluation, grammar
 from rnnviz.training.listing import TaskListing
 from rnnviz.training.sections import Sections
 from rnnviz.training.task import FEEDFORWARD, RECURRENT
 from rnnviz.ui.charts import curves
 from rnnviz.ui.markup import Content, el, percent, say
-from rnnviz.ui.parts import card, chart, grid, note, point
+from rnnviz.ui.parts import chart, grid, note, point
 from rnnviz.words import Words
 
 _NAMED = 4  # ambiguous words in the question
@@ -24,33 +22,25 @@ class TaggingSections(Sections[Tagging, TaggingEvaluation]):
     def start_label(self) -> str:
         return self.t("train.start")
 
-    def results(self) -> Content:
-        t = self.t
-        why_ceilings = el("p", say(t, "train.ceiling"))
-        why_not_a_window = None if self.run.settings.is_own else el("p", say(t, "train.window"))
-        scores, charts = self._scoreboard(), el("div.stack", self._charts(), id="curves")
-        return [
-            [scores, charts] if self.run.has_results else [charts, scores],
-            grid(why_ceilings, why_not_a_window),
-        ]
-
-    def details(self) -> Content:
-        inspection = None
-        all_have_begun = len(self.run.latest()) == len(self.run.specs)
-        if all_have_begun and not self.run.active:
-            inspection = Inspection(self).cards()
-        grammar = None if self.run.settings.is_own else _grammar_preview(self.t, self.task)
-        return [inspection, grammar]
-
     def question(self) -> Content:
         t = self.t
         ambiguous = sorted(self.task.corpus.ambiguous)
         if not ambiguous:
-            return point(say(t, "train.no_ambiguity"), verdict="no_ambiguity")
+            return say(t, "train.no_ambiguity")
         words = t("app.comma").join(ambiguous[:_NAMED])
         if len(ambiguous) > _NAMED:
             words += "…"
-        return point(say(t, "train.question", words=words), verdict="question")
+        return say(t, "train.question", words=words)
+
+    def picture(self) -> Content:
+        t, task, window = self.t, self.task, self.run.recipe.window
+        headline = "train.headline" if task.corpus.ambiguous else "train.headline_all"
+        scores = self.scoreboard(
+            t(headline, count=task.counted_tokens),
+            sees=lambda network: t(f"train.sees_{network}", window=window),
+        )
+        course = chart(t, t("train.course"), self.score_figure(t("axis.accuracy")), "score")
+        return el("div.split", scores, course)
 
     def result(self) -> Content:
         t, run, task = self.t, self.run, self.task
@@ -69,40 +59,32 @@ class TaggingSections(Sections[Tagging, TaggingEvaluation]):
         warning = t("train.few", count=task.counted_tokens) if task.counted_tokens < _FEW else None
         return point(sentence, warning, verdict=outcome)
 
-    def _scoreboard(self) -> Content:
-        t, task, window = self.t, self.task, self.run.recipe.window
-        headline = "train.headline" if task.corpus.ambiguous else "train.headline_all"
-        return self.scoreboard(
-            t(headline, count=task.counted_tokens),
-            sees=lambda network: t(f"train.sees_{network}", window=window),
-        )
-
-    def _charts(self) -> Content:
-        t, run = self.t, self.run
-        if not run.has_results:
-            empty = self.score_figure(t("axis.accuracy"))
-            ceilings = chart(t, t("train.empty_chart"), empty, "ceilings")
-            return grid(self.before_training(self._untrained_answers), ceilings)
-        charts = []
-        if self.task.corpus.ambiguous:
-            on_ambiguous = self.score_figure(t("axis.accuracy"))
-            charts.append(chart(t, t("train.hard_chart"), on_ambiguous, "ambiguous-accuracy"))
-        accuracies = self.series(lambda checkpoint: checkpoint.evaluation.accuracy)
-        on_all = curves.learning(
-            t, accuracies, self.titles(), run.recipe.steps, t("axis.accuracy"), share=True
-        )
-        charts.append(chart(t, t("train.accuracy_chart"), on_all, "accuracy"))
-        charts.append(chart(t, t("train.loss_chart"), self.loss_figure(), "loss"))
-        return grid(charts)
-
-    def _untrained_answers(self) -> Content:
+    def results(self) -> Content:
         t = self.t
-        tokens = self.task.input.vocabulary.tokens(self.task.example(self.run.recipe))
-        traces = {}
-        for network, title in self.titles().items():
-            traces[network, title] = trace_tokens(self.untrained(network), tokens)
-        guessing = t("train.guessing", count=len(self.task.head.classes))
-        return card(t("train.untrained"), tag_table(t, traces), note(guessing))
+        why_ceilings = el("p", say(t, "train.ceiling"))
+        why_not_a_window = None if self.run.settings.is_own else el("p", say(t, "train.window"))
+        sentence = Inspection(self).sentence_card() if self.has_ended else None
+        return [grid(why_ceilings, why_not_a_window), sentence]
+
+    def details(self) -> Content:
+        t = self.t
+        return [
+            grid(self._accuracy_on_all(), self.loss_chart()),
+            self.sizes(),
+            Inspection(self).mistakes_card() if self.has_ended else None,
+            None if self.run.settings.is_own else _grammar_preview(t, self.task),
+        ]
+
+    def _accuracy_on_all(self) -> Content:
+        """Nothing, where the scores are already on all tokens."""
+        t, steps = self.t, self.run.recipe.steps
+        if not self.task.corpus.ambiguous:
+            return None
+        accuracies = self.series(lambda checkpoint: checkpoint.evaluation.accuracy)
+        figure = curves.learning(
+            t, accuracies, self.titles(), steps, t("axis.accuracy"), share=True
+        )
+        return chart(t, t("train.accuracy_chart"), figure, "accuracy")
 
 
 def _grammar_preview(t: Words, task: Tagging) -> Content:
@@ -119,9 +101,9 @@ def _grammar_preview(t: Words, task: Tagging) -> Content:
 
 
 TAGGING_CHINESE = TaskListing(
-    Tagging, {"zh": partial(grammar, "zh")}, TaggingSections, tab="tagging", shipped="toy-zh"
+    Tagging, {"zh": partial(grammar, "zh")}, TaggingSections, group="tagging", shipped="toy-zh"
 )
 TAGGING_ENGLISH = TaskListing(
-    Tagging, {"en": partial(grammar, "en")}, TaggingSections, tab="tagging", shipped="toy-en"
+    Tagging, {"en": partial(grammar, "en")}, TaggingSections, group="tagging", shipped="toy-en"
 )
-TAGGING_OWN = TaskListing(Tagging, sections=TaggingSections, own=OwnSentences, tab="tagging")
+TAGGING_OWN = TaskListing(Tagging, sections=TaggingSections, own=OwnSentences, group="tagging")

@@ -1,6 +1,5 @@
 """Translating's sections: exact matches by length, and one input through both networks."""
 
-import unicodedata
 from functools import partial
 
 from rnnviz.errors import RnnvizError
@@ -25,12 +24,9 @@ from rnnviz.ui.cache import remember
 from rnnviz.ui.markup import Content, el, percent, say
 from rnnviz.ui.parts import (
     button,
-    card,
     chart,
-    grid,
     note,
     point,
-    refusal,
 )
 
 MAX_INPUT = 24  # tokens
@@ -39,10 +35,9 @@ _CLEAR_GAP = 0.5  # in the share of exact matches
 
 
 class TranslatingSections(Sections[Translating, TranslationEvaluation]):
-    def question(self) -> Content:
-        return point(self._question(), verdict="question")
+    reads_symbols = True
 
-    def _question(self) -> Content:
+    def question(self) -> Content:
         example = self.task.example(self.run.recipe)
         return say(self.t, "translate.question", source=example, target=self._answer(example))
 
@@ -59,21 +54,23 @@ class TranslatingSections(Sections[Translating, TranslationEvaluation]):
             attention=percent(attending[length]),
             bottleneck=percent(plain[length]),
         )
-        return [el("p", self._question()), point(scores, verdict=outcome)]
+        return point(scores, verdict=outcome)
+
+    def picture(self) -> Content:
+        t, latest = self.t, self.run.latest()
+        shares = {network: last.evaluation.by_length for network, last in latest.items()}
+        course = self.score_figure(t("translate.score"))
+        return el(
+            "div.split",
+            chart(t, t("translate.length_chart"), exact_by_length(t, shares), "lengths"),
+            chart(t, t("translate.score_chart"), course, "score"),
+        )
 
     def results(self) -> Content:
-        t, latest = self.t, self.run.latest()
-        if not latest:
-            return [self._input_card(), self._table()]
-        shares = {network: last.evaluation.by_length for network, last in latest.items()}
-        score_name = t("translate.score")
+        t, examples = self.t, self.task.pairs.examples
+        title = t("translate.try" if self.run.stops else "translate.untrained")
         return [
-            grid(
-                chart(t, t("translate.length_chart"), exact_by_length(t, shares), "lengths"),
-                chart(t, t("translate.score_chart"), self.score_figure(score_name), "score"),
-                chart(t, t("train.training_loss"), self.loss_figure(), "loss"),
-            ),
-            self._input_card(),
+            self.input_card(title, t("translate.input"), examples, self._through_both),
             self._table(),
         ]
 
@@ -85,21 +82,6 @@ class TranslatingSections(Sections[Translating, TranslationEvaluation]):
         ]
 
     # One input
-
-    @property
-    def text(self) -> str:
-        return unicodedata.normalize("NFKC", super().text)  # full-width digits are digits too
-
-    def _input_card(self) -> Content:
-        t, run = self.t, self.run
-        try:
-            body = self._through_both(self._tokens(self.text))
-        except RnnvizError as error:
-            body = refusal(t, error)
-        examples = [button(each, {"text": each, "step": 1}) for each in self.task.pairs.examples]
-        title = t("translate.try" if run.stops else "translate.untrained")
-        controls = self.text_row(t("translate.input"), examples, self.scrubber())
-        return el("div", card(title, controls, body), id="translation")
 
     def _tokens(self, text: str) -> list[str]:
         vocabulary = self.task.vocabulary
@@ -125,8 +107,8 @@ class TranslatingSections(Sections[Translating, TranslationEvaluation]):
     def _answer(self, source: str) -> str | None:
         return self.task.pairs.answer(source)
 
-    def _through_both(self, tokens: list[str]) -> Content:
-        t = self.t
+    def _through_both(self, text: str) -> Content:
+        t, tokens = self.t, self._tokens(text)
         answer = self._answer("".join(tokens))
         translations = {network: self._translation(network, tokens) for network in self.run.specs}
         attending = translations[ATTENTION.name]
@@ -189,6 +171,6 @@ TRANSLATING = TaskListing(
     {rule.name: partial(translating, rule) for rule in (Reversals, ChineseDates, EnglishDates)},
     TranslatingSections,
     defaults={"data": "digits", "cell": "lstm", "hidden": 32, "steps": 300},
-    tab="answering",
+    group="answering",
     shipped="toy-digits",
 )

@@ -89,7 +89,7 @@ def test_results_outlast_every_change_of_data(task):
 
 
 @pytest.mark.parametrize("task", EXPERIMENTS)
-def test_an_experiments_button_returns_to_the_visitors_own_run(task):
+def test_choosing_an_experiment_returns_to_the_visitors_own_run(task):
     visit = opened(task)
     after(visit, START)
     run, link = shown(visit), visit.link
@@ -113,27 +113,9 @@ def test_each_task_keeps_its_own_settings(task):
     assert (visit.link.recipe, visit.link.data) == (Training(task=task).recipe, left.data)
 
 
-@pytest.mark.parametrize("task", TASKS)
-def test_every_task_is_two_clicks_from_a_newcomers_seven_buttons(task):
-    def offered(content):
-        patches = [button.attributes.get("set", {}) for button in elements(content, "button")]
-        return [patch for patch in patches if patch.keys() & {"tab", "choose"}]
-
-    visit = opened("en")
-    first, second = {"tab": TASKS[task].tab}, {"choose": task}
-    assert first in offered(after(visit)) and len(offered(after(visit))) == 7
-    assert second in offered(after(visit, first))
-    after(visit, second)
-    assert visit.link.task == task
-
-
-def test_a_tab_opens_on_the_task_that_it_was_left_at():
-    visit = opened("forecast")
-    left = visit.link
-    after(visit, {"tab": "experiments"})
-    assert visit.link.task == "recall" and not visit.state(TrainState).runs
-    after(visit, {"tab": "predicting"})
-    assert visit.link == left
+def test_one_menu_offers_every_task():
+    options = elements(after(opened("en")), "option")
+    assert [option.attributes["value"] for option in options] == list(TASKS)
 
 
 def test_the_taggers_share_their_settings_but_not_the_sentence_to_try():
@@ -142,10 +124,9 @@ def test_the_taggers_share_their_settings_but_not_the_sentence_to_try():
     assert (visit.link.task, visit.link.hidden, visit.link.text) == ("en", 2, "")
 
 
-@pytest.mark.parametrize("action", ["tab", "choose"])
-def test_an_unknown_choice_is_refused(action):
+def test_an_unknown_choice_is_refused():
     visit = opened("zh")
-    visit.change({action: "nothing"})
+    visit.change({"choose": "nothing"})
     assert [fault.key for fault in visit.faults] == ["value"] and visit.link.task == "zh"
 
 
@@ -165,7 +146,8 @@ def test_a_run_is_described_by_its_own_data(task):
         texts = set()
         for data in listing.data_names:
             sections = listing.sections(visit.t, run, visit.link.replace(data=data))
-            texts.add(text_of([sections.verdict(), sections.results(), sections.details()]))
+            above = [sections.question(), sections.picture(), sections.verdict()]
+            texts.add(text_of([*above, sections.results(), sections.details()]))
         assert len(texts) == 1
 
 

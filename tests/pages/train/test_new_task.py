@@ -46,8 +46,9 @@ def test_a_link_can_name_only_a_listed_task_and_its_data():
 
 def test_it_gets_a_button_and_a_page_before_it_is_trained(visit):
     content = after(visit)
-    for patch in ({"choose": "echo"}, {"data": "own"}, {"start": 1}):
+    for patch in ({"data": "own"}, {"start": 1}):
         assert patch in patches(content)
+    assert "Echo" in map(text_of, elements(content, "option"))
     assert {"download": "rnn"} not in patches(content)
     assert WORDS["echo.question"] in text_of(content)
 

@@ -22,6 +22,7 @@ from rnnviz.ui.markup import flatten, significant, to_json
 from rnnviz.words import Words
 from tests.helpers import ROOT, text_of, verdicts
 from tests.runs import drawn, shares_runs, trained
+from tests.topics.claims import point_of
 
 
 def walk(steps=203):
@@ -152,4 +153,4 @@ def test_the_verdict_follows_the_switch_to_its_own_forecasts():
     run = own_run(walk(), steps=20)
     final = significant(run.latest()["rnn"].evaluation.ahead[-1])
     content = drawn(run, feed="own")
-    assert verdicts(content) == ["growth"] and final in text_of(content[:1])
+    assert verdicts(content) == ["growth"] and final in point_of(content)

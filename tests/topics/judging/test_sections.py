@@ -8,6 +8,7 @@ from rnnviz.ui.markup import percent, to_json
 from rnnviz.words import Words
 from tests.helpers import elements, text_of, verdicts
 from tests.runs import drawn, shares_runs, trained
+from tests.topics.claims import point_of
 
 
 def pasted(text):
@@ -23,8 +24,11 @@ def test_the_page_states_the_runs_own_numbers(lang):
     content = drawn(run, lang)
     scores = [last.evaluation.score for last in run.latest().values()]
     for share in (*scores, run.task.ceiling(run.specs["bag"])):
-        assert percent(share, 1) in text_of(content[:1])
-    cells = [text_of([cell]) for cell in elements(content, "td")]
+        assert percent(share, 1) in point_of(content)
+    tables = [
+        each for each in elements(content, "table") if "confusion" in each.attributes["class"]
+    ]
+    cells = [text_of([cell]) for cell in elements(tables, "td")]
     matrices = [last.evaluation.confusion for last in run.latest().values()]
     assert cells == [str(count) for matrix in matrices for row in matrix for count in row]
 
@@ -61,7 +65,7 @@ def test_a_choice_of_columns_lasts_and_a_refusal_keeps_the_data():
 @pytest.mark.parametrize("text", ["text,label\na,x\nb,y", "a,x\nb,y\nc,z\nd,x\ne e,y\nf,z"])
 def test_tiny_data_trains_and_says_that_it_shows_nothing(text):
     run = Run(Training(task="judge", data="own", steps=10), pasted(text).task)
-    assert verdicts(drawn(run)) == ["own_question"]
+    assert "Does order help?" in text_of(drawn(run)) and not verdicts(drawn(run))
     content = drawn(run.complete())
     assert verdicts(content) in (["no_better"], ["bag_suffices"], ["ahead"])
-    assert Words()("judge.few", count=len(run.task.held_out)) in text_of(content[:1])
+    assert Words()("judge.few", count=len(run.task.held_out)) in point_of(content)

@@ -11,6 +11,7 @@ from rnnviz.training.task import UNSCORED
 from rnnviz.ui.markup import percent
 from tests.helpers import charts, elements, refusal, text_of, uses, verdicts
 from tests.runs import drawn, planned, shares_runs, trained
+from tests.topics.claims import point_of
 
 SOLVERS = {"parity": {"gru", "signed"}, "lookup": {"linear", "transformer"}}
 BOUNDS = {"parity": (0.95, 0.6), "lookup": (0.85, 0.4)}
@@ -58,7 +59,7 @@ def test_the_default_run_and_the_shipped_models_show_the_claim(name):
         assert shipped.spec == run.model(network, run.recipe.steps).spec
         for score in (last.evaluation.score, run.task.evaluate(shipped, run.recipe).score):
             assert score >= solved if network in SOLVERS[name] else score <= failed
-        assert f"({percent(last.evaluation.score, 1)})" in text_of(content[:2])
+        assert f"({percent(last.evaluation.score, 1)})" in point_of(content)
 
 
 @shares_runs
@@ -112,4 +113,4 @@ def test_bad_input_is_told_what_is_wrong(name, text, error):
 def test_the_ends_of_the_sliders_train_and_are_drawn(name, keys):
     run = planned(task=name, steps=10, **keys).complete()
     longest = "1" * 128 if name == "parity" else " ".join(f"{key}1" for key in KEYS) + " a?"
-    assert len(charts(drawn(run, text=longest))) == 7  # difficulty, five networks, and the norms
+    assert len(charts(drawn(run, text=longest))) == 8  # difficulty, five networks, loss and norms
