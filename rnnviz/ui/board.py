@@ -302,6 +302,19 @@ class Repeat(TypedDict):
     above: str  # and the one over the results
 
 
+class SumsSpec(TypedDict):
+    """What moves when a step is played: the sum of the block that proposes the new state."""
+
+    # Shades, [layers, directions, steps, 5, the first few units]. The five are the old state, the
+    # input's term, the memory's, their sum with the bias, and that sum after the activation.
+    terms: np.ndarray
+    reach: int  # a sum may leave the colour scale, so these shades are divided by this
+    from_input: str  # the weights' formula
+    from_memory: str  # empty, if there are none
+    bias: str
+    activation: str
+
+
 class DiagramSpec(TypedDict):
     """A shade is a place on the colour scale, from −127 to 127."""
 
@@ -316,6 +329,7 @@ class DiagramSpec(TypedDict):
     shades: np.ndarray  # [layers, directions, steps, the units that are drawn]
     numbers: np.ndarray  # [layers, directions, steps, the first few units]
     inputs: np.ndarray  # shades, [steps, features]
+    sums: SumsSpec | None  # None, if the cell doesn't describe its step
     limit: str  # the value at the end of the colour scale
     brief: bool  # without the folding and the caption
     log: bool  # whether the colour scale is logarithmic

@@ -25,7 +25,7 @@ def arrow(start: Spot, end: Spot, **look: Unpack[ArrowLook]) -> ChainArrow:
     return {"start": start, "end": end, **look}
 
 
-def shades(values: Array, scale: Scale) -> np.ndarray:
-    """Places on the colour scale, from −127 to 127. A node takes them as a list."""
-    places: Array = np.nan_to_num(scale.place(values)).clip(-1, 1)
+def shades(values: Array, scale: Scale, reach: int = 1) -> np.ndarray:
+    """From −127 to 127, over so many times the colour scale. A node takes them as a list."""
+    places: Array = np.nan_to_num(scale.place(values) / reach).clip(-1, 1)
     return np.round(places * _FULL_SHADE).astype(np.int8)

@@ -4,12 +4,15 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+import torch
 
 from rnnviz.arrays import Array
+from rnnviz.core.cell import DenseCell
+from rnnviz.core.terms import terms_by_step
 from rnnviz.core.trace import Trace, array
 from rnnviz.palette import Scale
 from rnnviz.text.labels import step_number, token_label
-from rnnviz.ui.board import DiagramSpec, Repeat
+from rnnviz.ui.board import DiagramSpec, Repeat, SumsSpec
 from rnnviz.ui.chain import shades
 from rnnviz.ui.markup import Element, el, number
 from rnnviz.ui.tags import short_name
@@ -18,6 +21,9 @@ from rnnviz.words import Words, templates
 PRINTED_UNITS = 8
 _BANDS = 20
 _DRAWN_UNITS = 32  # more would be thinner than a line
+_MOVING_VALUES = 4000  # states × units. Of a large network, fewer units move.
+_FEWEST_MOVING_UNITS = 4
+_REACH = 4  # a sum is drawn up to so many times the colour scale's end
 
 
 class Compared(NamedTuple):
@@ -47,6 +53,7 @@ def diagram(
     `glosses` stand under the tokens, one each.
     """
     spec = layers_spec(t, trace)
+    spec["sums"] = _sums(trace, Scale.of(array(trace["h"])))
     spec["glosses"] = glosses
     spec["repeat"] = repeat
     spec["brief"] = brief
@@ -72,6 +79,7 @@ def diagram_pair(
     specs = []
     for panel in (first, second):
         spec = layers_spec(t, panel.trace, scale)
+        spec["sums"] = _sums(panel.trace, scale)
         spec["title"] = panel.title
         spec["remark"] = panel.remark
         spec["glosses"] = glosses
@@ -82,6 +90,31 @@ def diagram_pair(
         specs.append(spec)
     specs[0]["beside"] = specs[1]
     return el("rv-diagram", spec=specs[0], id="diagram")
+
+
+def _sums(trace: Trace, scale: Scale) -> SumsSpec | None:
+    cell = trace.network.cell
+    if not isinstance(cell, DenseCell):
+        return None
+    block = cell.block(cell.candidate)
+    places = trace["h"].shape[:-1]  # [layers, directions, steps]
+    units = min(max(_MOVING_VALUES // places.numel(), _FEWEST_MOVING_UNITS), _DRAWN_UNITS)
+    passes = [
+        torch.stack([terms.from_input, terms.carried, terms.total], 1)
+        for terms in terms_by_step(trace, block.name, units)
+    ]
+    added = torch.stack(passes).unflatten(0, places[:2])
+    old = trace.all_previous("h")[..., None, :units]
+    squashed = trace[block.name][..., None, :units]
+    from_memory = f"W_h{block.name}" + (f", {block.reset.upper()}" if block.reset else "")
+    return {
+        "terms": shades(array(torch.cat([old, added, squashed], 3)), scale, _REACH),
+        "reach": _REACH,
+        "from_input": f"W_x{block.name}",
+        "from_memory": from_memory if trace.network.has_w_hh else "",
+        "bias": f"+ b_{'x' if block.reset else ''}{block.name}",
+        "activation": block.activation,
+    }
 
 
 def _add_tags(t: Words, spec: DiagramSpec, trace: Trace, predicts: bool) -> None:
@@ -120,6 +153,7 @@ def layers_spec(t: Words, trace: Trace, scale: Scale | None = None) -> DiagramSp
         "shades": shades(states[..., :_DRAWN_UNITS], scale),
         "numbers": states[..., :PRINTED_UNITS],
         "inputs": shades(inputs[:, :_DRAWN_UNITS], Scale.of(inputs)),
+        "sums": None,
         "limit": "1" if scale.limit == 1 else number(scale.limit, 1),
         "brief": True,
         "log": scale.logarithmic,

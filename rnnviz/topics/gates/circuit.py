@@ -7,9 +7,10 @@ through it. Where the pipe comes from says what the valve does: keep, write or r
 from typing import Literal, NamedTuple
 
 from rnnviz.core.cell import Block, Cell, Factor
+from rnnviz.core.terms import terms
 from rnnviz.core.trace import Place, Trace
 from rnnviz.errors import RnnvizError
-from rnnviz.topics.states.arithmetic import factor_value, terms
+from rnnviz.topics.states.arithmetic import factor_value
 
 Job = Literal["keep", "write", "read"]
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 from rnnviz.core.cell import Factor
+from rnnviz.core.terms import terms
 from rnnviz.core.trace import Place, Trace, array
 from rnnviz.palette import Scale
 from rnnviz.scene.parts import forced_note, forced_units, gate_picker, number_cells, term
@@ -19,29 +19,6 @@ from rnnviz.ui.parts import button, card, note, table
 
 _MOST_SAVED_SUMS = 4000  # places × blocks × units
 _LEAST_UNITS = 16  # what a table of sums counts for, however narrow it is
-
-
-class Terms(NamedTuple):
-    """What goes into one block. Each field is [hidden], and zero where there is no such term."""
-
-    from_input: Tensor  # X_t W_xh
-    from_memory: Tensor  # H_{t-1} W_hh
-    second_bias: Tensor  # b_hn, in a block that is reset
-    carried: Tensor  # `from_memory`, or if it is reset R_t ⊙ (H_{t-1} W_hn + b_hn)
-    bias: Tensor
-    total: Tensor  # before the activation
-
-
-def terms(trace: Trace, at: Place, block: str) -> Terms:
-    weights = trace.network.matrices(at.layer, at.direction, block)
-    bias = weights["b"][0]
-    zero = torch.zeros_like(bias)
-    from_input = trace.layer_inputs(at.layer)[at.step] @ weights["xh"]
-    from_memory = trace.previous("h", at) @ weights["hh"] if "hh" in weights else zero
-    reset = trace.network.cell.block(block).reset
-    second_bias = weights["bn"][0] if reset else zero
-    carried = trace[reset][at] * (from_memory + second_bias) if reset else from_memory
-    return Terms(from_input, from_memory, second_bias, carried, bias, from_input + carried + bias)
 
 
 def factor_value(trace: Trace, at: Place, factor: Factor) -> Tensor:

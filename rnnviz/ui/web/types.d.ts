@@ -204,6 +204,15 @@ interface Repeat {
   above: string;
 }
 
+interface SumsSpec {
+  terms: PackedArray;
+  reach: number;
+  from_input: string;
+  from_memory: string;
+  bias: string;
+  activation: string;
+}
+
 interface DiagramSpec {
   title: string;
   remark: string;
@@ -216,6 +225,7 @@ interface DiagramSpec {
   shades: PackedArray;
   numbers: PackedArray;
   inputs: PackedArray;
+  sums: SumsSpec | null;
   limit: string;
   brief: boolean;
   log: boolean;
@@ -309,6 +319,7 @@ interface DrawnNetwork extends Omit<DiagramSpec, "shades" | "numbers" | "inputs"
   shades: NumberArray; // [layers, directions, steps, drawn units]
   numbers: NumberArray; // [layers, directions, steps, printed units]
   inputs: NumberArray; // [steps, features]
+  terms: NumberArray | null; // see `SumsSpec`
   layers: number;
   directions: number;
   steps: number;

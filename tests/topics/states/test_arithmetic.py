@@ -4,8 +4,9 @@ import torch
 from hypothesis import given
 
 import rnnviz
+from rnnviz.core.terms import terms
 from rnnviz.core.trace import Place
-from rnnviz.topics.states.arithmetic import factor_value, terms
+from rnnviz.topics.states.arithmetic import factor_value
 from tests.oracles import close, modules_and_inputs, random_state
 
 

@@ -3,11 +3,12 @@
 from rnnviz.bridge.scripts import pytorch_view
 from rnnviz.bridge.scripts.script import Script
 from rnnviz.core.network import FORWARD
+from rnnviz.core.terms import terms
 from rnnviz.core.trace import Place, array
 from rnnviz.pages.lesson.chapter import Chapter, LessonKeys
 from rnnviz.pages.lesson.examples import PAINTING, scene_of
 from rnnviz.scene.scene import Scene
-from rnnviz.topics.states.arithmetic import arithmetic, terms
+from rnnviz.topics.states.arithmetic import arithmetic
 from rnnviz.topics.states.geometry import distance
 from rnnviz.topics.states.network_view import glosses
 from rnnviz.ui.diagram import diagram

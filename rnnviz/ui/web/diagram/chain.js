@@ -100,6 +100,7 @@ export class Chain extends HTMLElement {
       svg(grid.fullWidth, { class: "picture" }, drawn),
       grid.fullWidth > width + 1 && svg(grid.gutter, pinned, rowNames(grid, this.colours)),
     ]);
+    this.dispatchEvent(new Event("chain-drawn", { bubbles: true }));
   }
 
   /** @param {Content} pictures */

@@ -1,10 +1,12 @@
 // <rv-diagram>: one network's drawing or two, their selection, and the walk through their states.
 import "./chain.js";
+import "./opener.js";
 import { defineFigure, el, flatten, patch, unpack } from "../dom.js";
 import { PlayingFigure, STEP_KEYS } from "../playing_figure.js";
 import { saveDrawings } from "./download.js";
 import { clamp } from "./layout.js";
 import { legend } from "./legend.js";
+import { durationOf, Motion } from "./motion.js";
 import { DIRECTIONS, lettering, NetworkDrawing } from "./network.js";
 import { caption, heading, readout, toolbar } from "./parts.js";
 import { stateSymbol, vectorAt } from "./symbols.js";
@@ -13,7 +15,8 @@ import { stateSymbol, vectorAt } from "./symbols.js";
 /** @import { Chain } from "./chain.js" */
 /** @import { Viewpoint } from "./network.js" */
 
-const PLAY_MS = 750;
+const PLAY_MS = 750; // for each state, where nothing moves
+const REST_MS = 250; // after each motion
 const SETTLE_MS = 120; // the server hears of a step once the hand has paused
 
 /** @type {Record<string, string>} */
@@ -26,6 +29,8 @@ export class Diagram extends PlayingFigure {
   drawings = [];
   scrolledFor = ""; // the selection that the stage was last scrolled to
   walking = false; // during a walk, the cells still to come are faint
+  /** @type {{ rank: number, began: number } | undefined} the state that is being computed */
+  moving;
 
   connectedCallback() {
     super.connectedCallback();
@@ -123,7 +128,8 @@ export class Diagram extends PlayingFigure {
   /** @returns {Viewpoint} */
   view() {
     const { selected } = this;
-    const reached = this.walking ? this.rankOf(selected) : Number.POSITIVE_INFINITY;
+    const computed = this.rankOf(selected) - (this.isMoving ? 1 : 0);
+    const reached = this.walking ? computed : Number.POSITIVE_INFINITY;
     return {
       selected,
       isComputed: (position) => this.rankOf(position) <= reached,
@@ -185,27 +191,32 @@ export class Diagram extends PlayingFigure {
     this.board.set({ step: step + 1, layer: layer + 1, dir: DIRECTIONS[direction] }, SETTLE_MS);
   }
 
-  /** @param {number} rank the walk goes round: after the last cell comes the first */
-  walkTo(rank) {
+  /**
+   * @param {number} rank the walk goes round: after the last cell comes the first
+   * @param {boolean} moves whether to show how that state is computed
+   */
+  walkTo(rank, moves = false) {
     const cells = this.walkLength;
     const wrapped = (rank + cells) % cells;
     this.walking = true;
     if (wrapped === cells - 1) this.pause();
+    this.moving = undefined;
+    if (moves && this.canMove) this.move(wrapped);
     this.select(this.positionAt(wrapped));
   }
 
-  /** @param {number} cells */
-  walkBy(cells) {
-    this.walkTo(this.rankOf(this.selected) + cells);
+  /** @param {number} cells @param {boolean} moves */
+  walkBy(cells, moves = false) {
+    this.walkTo(this.rankOf(this.selected) + cells, moves);
   }
 
   /** From the selection that a page opens with, "next" begins the walk. */
-  next() {
+  next(moves = false) {
     const { layer, direction, step } = this.selected;
     const { layers, steps } = this.network;
     const isAtEnd = layer === layers - 1 && direction === 0 && step === steps - 1;
-    if (isAtEnd && !this.walking) this.walkTo(0);
-    else this.walkBy(1);
+    if (isAtEnd && !this.walking) this.walkTo(0, moves);
+    else this.walkBy(1, moves);
   }
 
   /** @param {number} rows up, or down if negative, at the same step */
@@ -218,21 +229,58 @@ export class Diagram extends PlayingFigure {
   }
 
   play() {
-    this.playTimer = setInterval(() => this.walkBy(1), PLAY_MS);
-    if (this.walking) this.walkBy(1);
-    else this.walkTo(0);
+    const pace = this.canMove ? durationOf(this.network) + REST_MS : PLAY_MS;
+    this.playTimer = setInterval(() => this.walkBy(1, true), pace);
+    if (this.walking) this.walkBy(1, true);
+    else this.walkTo(0, true);
   }
 
-  /** @param {string} action */
-  act(action) {
+  /** @param {string} action @param {boolean} moves a key steps at once, and a button shows how */
+  act(action, moves = false) {
     const wasPlaying = this.isPlaying;
     this.pause();
     if (action === "play" && wasPlaying) this.render();
     else if (action === "play") this.play();
-    else if (action === "next") this.next();
+    else if (action === "next") this.next(moves);
     else if (action === "previous") this.walkBy(-1);
     else if (action === "up") this.climb(1);
     else if (action === "down") this.climb(-1);
+  }
+
+  // Motion
+
+  get canMove() {
+    return this.network.sums !== null && !matchMedia("(prefers-reduced-motion: reduce)").matches;
+  }
+
+  get isMoving() {
+    return this.walking && this.moving?.rank === this.rankOf(this.selected);
+  }
+
+  /** @param {number} rank of the state, which is about to be selected */
+  move(rank) {
+    const moving = { rank, began: performance.now() };
+    this.moving = moving;
+    /** @param {number} now */
+    const frame = (now) => {
+      if (this.moving && this.moving !== moving) return; // the next one has begun
+      const time = now - moving.began;
+      const goesOn = this.isConnected && this.isMoving && this.canMove;
+      if (goesOn && time < durationOf(this.network)) requestAnimationFrame(frame);
+      else this.moving = undefined;
+      this.showMotion(time);
+      if (!this.moving && this.isConnected) this.render();
+    };
+    requestAnimationFrame(frame);
+  }
+
+  /** @param {number} time in milliseconds */
+  showMotion(time) {
+    this.chains.forEach((chain, index) => {
+      const { grid, colours } = chain;
+      const motion = this.moving && grid && new Motion(this.drawings[index], grid, colours);
+      chain.showPassing(motion?.at(time));
+    });
   }
 
   // Events
@@ -254,7 +302,7 @@ export class Diagram extends PlayingFigure {
     /** @type {HTMLElement | null} */
     const clicked = target.closest("[data-act], [data-cell]");
     const { act, cell } = clicked?.dataset ?? {};
-    if (act) this.act(act);
+    if (act) this.act(act, true);
     if (!cell) return;
     const [layer, direction, step] = cell.split(",").map(Number);
     this.pause();
@@ -285,10 +333,11 @@ function unpackNetwork(spec) {
   const shades = unpack(spec.shades);
   const numbers = unpack(spec.numbers);
   const inputs = unpack(spec.inputs);
+  const terms = spec.sums && unpack(spec.sums.terms);
   const [layers, directions, steps] = shades.shape;
   const recurrent = spec.carries.length > 0;
   const sizes = { layers, directions, steps, ...lettering(spec) };
-  return { ...spec, ...sizes, shades, numbers, inputs, recurrent };
+  return { ...spec, ...sizes, shades, numbers, inputs, terms, recurrent };
 }
 
 defineFigure("rv-diagram", Diagram);
