@@ -1,6 +1,7 @@
 """The views of Explore, and the one place that decides which of them a scene gets."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Annotated
 
 from rnnviz.bridge.scripts import pytorch_view
@@ -16,9 +17,11 @@ from rnnviz.topics.states import compare_view, network_view, states_view, units_
 from rnnviz.ui.markup import Content, el
 from rnnviz.ui.parts import button, refusal
 
+_NETWORK = replace(network_view.VIEW, draw=partial(network_view.view, circuit=gates_view.opened))
+
 # Each tab opens on its first view. Of two with one name, a scene gets the first that it can have.
 TABS: dict[str, list[View]] = {
-    "network": [network_view.VIEW],
+    "network": [_NETWORK],
     "states": [states_view.VIEW, units_view.VIEW],
     "gates": [gates_view.VIEW, tapped_view.VIEW],
     "context": [compare_view.VIEW, compare_view.TOKENS_FIRST],

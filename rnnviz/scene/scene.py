@@ -4,7 +4,7 @@ It says what it `offers`, and not where the weights came from. Pages compute in 
 """
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -127,6 +127,11 @@ class Scene:
             "other_networks": self.given is None,
         }
         return {need for need, is_met in offers.items() if is_met}
+
+    def baseline(self) -> "Scene":
+        """The same weights and head on each token alone, with the same selection."""
+        trace = replace(self.trace.baseline(), head=self.trace.head)
+        return replace(self, trace=trace, key=(self.key, "baseline"))
 
     @property
     def model(self) -> Model:

@@ -124,7 +124,7 @@ def test_a_new_chapter_stops_play_and_takes_the_focus(visit):
 
 def test_the_unrolled_diagram_does_what_its_note_says(visit):
     page = visit("lesson", chapter=3, fold=0)
-    expect(page.locator("rv-diagram .note")).to_contain_text("Click one to read them")
+    expect(page.locator("rv-diagram .note")).to_contain_text("Click one to see how it is computed")
     page.locator(".cell.state").nth(2).click()
     close(readout(page), pytorch_output(text="we fish for fish")[2], 5e-5)
 

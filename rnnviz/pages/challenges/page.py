@@ -157,7 +157,7 @@ def _inside(scene: Scene, text: str) -> Content:
     return [
         el("h2", say(t, "challenge.inside", text=text)),
         notice(t("challenge.overflow", steps=len(scene.labels))) if scene.overflow else None,
-        el("div.work", diagram(t, scene.trace, brief=True), arithmetic(scene, products=False)),
+        el("div.work", diagram(t, scene.trace, brief=True), arithmetic(scene)),
     ]
 
 

@@ -51,6 +51,11 @@ def _circuit(scene: Scene) -> Content:
         return refusal(scene.t, error)
 
 
+def opened(scene: Scene) -> Content:
+    """What a state of the network diagram opens on."""
+    return [unit_picker(scene), _circuit(scene)]
+
+
 def view(scene: Scene) -> Content:
     unforced = _unforced(scene) if scene.forces else None
     main = el("div.stack", step_picker(scene), selected(scene, _circuit, "step"))

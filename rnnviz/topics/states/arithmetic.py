@@ -15,7 +15,7 @@ from rnnviz.scene.scene import Scene
 from rnnviz.scene.symbols import Symbols, weight_symbol
 from rnnviz.scene.view import selected, selections
 from rnnviz.ui.markup import Content, Element, el, math, number, say
-from rnnviz.ui.parts import button, card, note, table
+from rnnviz.ui.parts import button, card, details, note, table
 
 _MOST_SAVED_SUMS = 4000  # places × blocks × units
 _LEAST_UNITS = 16  # what a table of sums counts for, however narrow it is
@@ -34,28 +34,61 @@ def factor_value(trace: Trace, at: Place, factor: Factor) -> Tensor:
             return trace[factor.name][at].tanh()
 
 
-def at_any_place(scene: Scene, sums: Callable[..., Content]) -> Content:
+def at_any_place(scene: Scene, sums: Callable[..., Content], *, products: bool = True) -> Content:
     """A table of sums. A saved page has one for every place and block, but no unit's products."""
     keys = ("layer", "dir", "step", "gate")
     units = max(scene.network.hidden, _LEAST_UNITS)
     if scene.is_saved and len(selections(scene, *keys)) * units > _MOST_SAVED_SUMS:
         return note(scene.t("share.no_sums"))
-    return selected(scene, partial(sums, products=not scene.is_saved), *keys)
+    return selected(scene, partial(sums, products=products and not scene.is_saved), *keys)
 
 
-def arithmetic(scene: Scene, *, products: bool = True) -> Element:
-    """The terms for every unit, and with `products` each multiplication for the selected one."""
+def arithmetic(scene: Scene) -> Element:
+    """The terms for every unit, for a page on which they are always in sight."""
     sums = _Forward(scene)
-    overview = el("div.stack", sums.equations(), sums.every_unit(), sums.notes())
-    detail = sums.selected_unit() if products else None
-    return card(sums.title("sums"), gate_picker(scene), el("div.beside", overview, detail))
+    return card(sums.title("sums"), gate_picker(scene), sums.overview(), sums.notes())
+
+
+def opening_states(
+    diagram: Element,
+    *scenes: Scene,
+    products: bool = False,
+    circuit: Callable[[Scene], Content] | None = None,
+) -> Element:
+    """A diagram whose states open their sums in place. Each of its networks has a scene.
+
+    A gated cell opens on its `circuit`, if that is given.
+    """
+    cards = []
+    for scene in scenes:
+        if "matrices" not in scene.offers:
+            return diagram
+        t = scene.t
+        drawn = circuit if scene.cell.gates else None
+        sums = at_any_place(scene, partial(_inside, circuit=drawn), products=products)
+        close = el("button.close.quiet", "×", type="button", aria_label=t("diagram.close"))
+        cards.append(el("div.inside", close, el("div.stack", sums)))
+    return el("state-opener", diagram, cards)
+
+
+def _inside(scene: Scene, *, circuit: Callable[[Scene], Content] | None, products: bool) -> Content:
+    """The few numbers that make the point, and the rest on demand."""
+    sums = _Forward(scene, chooses_unit=products)
+    title = el("h2", sums.title("sums"))
+    overview = [gate_picker(scene), sums.overview()]
+    rest = [sums.selected_unit() if products else None, sums.notes()]
+    if circuit:
+        summary = el("summary", scene.t("sums.vectors"))
+        return [title, circuit(scene), el("details", summary, el("div.stack", overview, rest))]
+    return [title, overview, details(scene.t, rest)]
 
 
 class Working:
     """The selected place and block, and the tables in which the sums of either way are shown."""
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Scene, *, chooses_unit: bool = True) -> None:
         self.scene = scene
+        self.chooses_unit = chooses_unit
         self.t = scene.t
         self.trace = scene.trace
         self.cell = scene.cell
@@ -74,12 +107,15 @@ class Working:
     ) -> list[Content]:
         """A row with a number for each unit. A rule stands above a total."""
         heading = el("th.total" if total else "th", label, scope="row")
-        return [heading, *number_cells(array(values), scale, self.unit)]
+        chosen = self.unit if self.chooses_unit else None
+        return [heading, *number_cells(array(values), scale, chosen)]
 
     def vectors(self, label: str, rows: list[list[Content]]) -> Content:
-        """Each column's head is a button that selects its unit."""
+        """Each column's head may be a button that selects its unit."""
         units = range(1, self.scene.network.hidden + 1)
-        heads = [el("th", button(str(unit), {"unit": unit}, "unit", choice="")) for unit in units]
+        heads: list[Content] = [str(unit) for unit in units]
+        if self.chooses_unit:
+            heads = [el("th", button(str(n), {"unit": n}, "unit", choice="")) for n in units]
         return table(label, [self.t("axis.unit"), *heads], rows, "numbers.vectors")
 
     def dot_product(
@@ -116,13 +152,13 @@ def multiplied(columns: list[Tensor]) -> list[list[Content]]:
 class _Forward(Working):
     """The terms of the selected block, and what the cell makes of its result."""
 
-    def __init__(self, scene: Scene) -> None:
-        super().__init__(scene)
+    def __init__(self, scene: Scene, *, chooses_unit: bool = True) -> None:
+        super().__init__(scene, chooses_unit=chooses_unit)
         self.terms = terms(self.trace, self.at, self.block.name)
         self.weights = scene.network.matrices(self.at.layer, self.at.direction, self.block.name)
         self.scale = Scale.of(array(self.trace["h"]))
 
-    def equations(self) -> Content:
+    def _equations(self) -> Content:
         symbols = self.symbols
         parts = [math(f"{symbols.result} = {symbols.activation}(")]
         parts.append(term(symbols.from_input, "input"))
@@ -144,8 +180,9 @@ class _Forward(Working):
             yield note(scaled)
         yield note(self.t("sums.rounding"))
 
-    def every_unit(self) -> Content:
-        return self.vectors(self.t("sums.vectors"), [*self._block_rows(), *self._update_rows()])
+    def overview(self) -> Content:
+        rows = [*self._block_rows(), *self._update_rows()]
+        return [self._equations(), self.vectors(self.t("sums.vectors"), rows)]
 
     def _block_rows(self) -> Iterator[list[Content]]:
         """From the block's terms to its result."""

@@ -1,5 +1,7 @@
 """The opening view: the network, its hidden states, and the sums of the selected place."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from rnnviz.arrays import Array
@@ -10,12 +12,12 @@ from rnnviz.palette import Scale
 from rnnviz.scene.parts import titled
 from rnnviz.scene.scene import Scene
 from rnnviz.scene.view import View, selected
-from rnnviz.topics.states.arithmetic import arithmetic, at_any_place
+from rnnviz.topics.states.arithmetic import opening_states
 from rnnviz.topics.states.headline import marked_repeat, opening
 from rnnviz.topics.translation.figures import decoded
 from rnnviz.ui.charts import heatmaps, paths
 from rnnviz.ui.diagram import diagram
-from rnnviz.ui.markup import Content, el
+from rnnviz.ui.markup import Content, Element, el
 from rnnviz.ui.parts import chart
 from rnnviz.words import templates
 
@@ -92,7 +94,7 @@ def heatmap(scene: Scene) -> Content:
     return el("div.stack", above, states) if above else states
 
 
-def marked_diagram(scene: Scene) -> Content:
+def marked_diagram(scene: Scene) -> Element:
     """With the two steps that the headline speaks of, and an example's glosses."""
     return diagram(
         scene.t,
@@ -110,12 +112,13 @@ def glosses(scene: Scene) -> list[str] | None:
     return glosses.split(" | ") if glosses else None
 
 
-def view(scene: Scene) -> Content:
+def view(scene: Scene, circuit: Callable[[Scene], Content] | None = None) -> Content:
+    """`circuit` draws what a gated cell's state opens on."""
+    network = opening_states(marked_diagram(scene), scene, products=True, circuit=circuit)
     return [
         opening(scene),
-        el("div.split", marked_diagram(scene), selected(scene, heatmap, "layer", "dir")),
+        el("div.split", network, selected(scene, heatmap, "layer", "dir")),
         decoded(scene),
-        at_any_place(scene, arithmetic) if "matrices" in scene.offers else None,
     ]
 
 

@@ -2,6 +2,7 @@
 
 from rnnviz.pages.lesson.chapter import Chapter, LessonKeys
 from rnnviz.pages.lesson.examples import ONCE_AND_TWICE, example, scene_of
+from rnnviz.topics.states.arithmetic import opening_states
 from rnnviz.topics.states.network_view import glosses
 from rnnviz.ui.diagram import diagram
 from rnnviz.words import Words
@@ -10,7 +11,8 @@ from rnnviz.words import Words
 def build(t: Words, link: LessonKeys) -> Chapter:
     chosen = example(t, link, ONCE_AND_TWICE)
     scene = scene_of(t, chosen.text, fold=link.fold, **link.selection)
-    figure = [chosen.control, diagram(t, scene.trace, glosses=glosses(scene))]
+    network = opening_states(diagram(t, scene.trace, glosses=glosses(scene)), scene)
+    figure = [chosen.control, network]
 
     once, twice = (scene_of(t, text).spec.parameters for text in chosen.pair)
     facts = {"once": once, "twice": twice, "double": 2 * once, "sentence": chosen.pair[0]}

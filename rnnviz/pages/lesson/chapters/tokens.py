@@ -7,6 +7,7 @@ from rnnviz.scene.settings import Settings
 from rnnviz.sources.named import link_scene
 from rnnviz.text.split import split
 from rnnviz.topics.states import compare_view
+from rnnviz.topics.states.arithmetic import opening_states
 from rnnviz.topics.states.geometry import distance
 from rnnviz.topics.states.network_view import glosses
 from rnnviz.ui.diagram import diagram
@@ -21,7 +22,8 @@ def build(t: Words, link: LessonKeys) -> Chapter:
     settings = Settings().replace(memory=0, **link.selection)
     scenes = {text: link_scene(settings.replace(text=text), t, vocabulary) for text in chosen.pair}
     scene = scenes[chosen.text]
-    network = diagram(t, scene.trace.baseline(), brief=True, glosses=glosses(scene))
+    alone = scene.baseline()
+    network = opening_states(diagram(t, alone.trace, brief=True, glosses=glosses(scene)), alone)
 
     first, second = (scenes[text].trace for text in chosen.pair)
     word = first.tokens[-1]

@@ -20,7 +20,7 @@ def build(t: Words, link: LessonKeys) -> Chapter:
     scene = scene_of(t, PAINTING, **link.selection)
     trace = scene.trace
     network = diagram(t, trace, brief=True, glosses=glosses(scene))
-    figure = [network, arithmetic(scene, products=False)]
+    figure = [network, arithmetic(scene)]
     code = [el("h3", t("lesson.code")), _code(scene)]
 
     third, fourth = array(trace.output[2:])  # the states of the two 画

@@ -7,12 +7,12 @@ import { el } from "../dom.js";
 import { routeOf, weights } from "./arrows.js";
 import { clamp, middleOf } from "./layout.js";
 import { rowId } from "./network.js";
-import { pill, rounded, vector, vectorBox } from "./nodes.js";
+import { pill, rectangle, rounded, vector, vectorBox } from "./nodes.js";
 import { FULL_SHADE, rowAt, vectorAt } from "./symbols.js";
 
 /** @import { Grid } from "./layout.js" */
 /** @import { NetworkDrawing } from "./network.js" */
-/** @typedef {{ shades: ArrayLike<number>, box: Rectangle, tint?: string }} Traveller */
+/** @typedef {{ shades: ArrayLike<number>, box: Rectangle, tint?: string, role?: string }} Traveller */
 
 // When each part begins and ends, in milliseconds. Between two parts the picture rests.
 const TO_WEIGHTS = [0, 420];
@@ -89,7 +89,7 @@ export class Motion {
     const waiting = around(routeOf(arrow, this.grid).middle, box, SMALLER);
     const gated = phase(time, GATE);
     const place = between(between(box, waiting, phase(time, TO_WEIGHTS)), this.home, gated);
-    return this.draw("source memory", { shades, box: place }, 1 - gated);
+    return this.draw("source memory", { shades, box: place, role: arrow.role }, 1 - gated);
   }
 
   /** @param {number} time @param {Rectangle} end */
@@ -118,20 +118,22 @@ export class Motion {
    */
   journey(kind, time, arrow, name, sources, term, end) {
     const { middle } = routeOf(arrow, this.grid);
+    const { role = "ink" } = arrow;
     const passed = phase(time, THROUGH_WEIGHTS);
     const before = sources.map((source) => {
       const box = between(source.box, around(middle, source.box, SMALLER), phase(time, TO_WEIGHTS));
-      return this.draw(`source ${kind}`, { ...source, box }, 1 - passed);
+      return this.draw(`source ${kind}`, { ...source, box, role }, 1 - passed);
     });
     const isUpright = this.home.height > this.home.width;
     const size = kind === "input" && isUpright ? Math.min(50 / this.home.height, SMALLER) : SMALLER;
     const box = between(around(middle, this.home, size), end, phase(time, TO_STATE));
     // Only the sum may stick out of the box.
     const shades = term.map((shade) => clamp(shade, -FULL_SHADE, FULL_SHADE));
+    const opacity = passed * (1 - phase(time, ADD) ** 2);
     return [
       before,
-      time < ADD[1] && this.draw(`term ${kind}`, { shades, box }, passed),
-      time < TO_STATE[1] && weights(name, middle, arrow.role ?? "ink", this.colours),
+      this.draw(`term ${kind}`, { shades, box, role }, opacity),
+      time < TO_STATE[1] && weights(name, middle, role, this.colours),
     ];
   }
 
@@ -150,11 +152,16 @@ export class Motion {
     return el("g", { class: "sign" }, pill(name, middle, paper, ink, ink));
   }
 
-  /** @param {string} classes @param {Traveller} traveller @param {number} opacity */
-  draw(classes, { shades, box, tint }, opacity) {
+  /**
+   * On its way, a vector has an outline in the colour of its arrow.
+   * @param {string} classes @param {Traveller} traveller @param {number} opacity
+   */
+  draw(classes, { shades, box, tint, role }, opacity) {
     if (opacity === 0) return null;
-    const tiles = vector(shades, box, this.colours, tint);
-    return el("g", { class: classes, opacity: rounded(opacity) }, tiles);
+    const { colours } = this;
+    const plate = role && rectangle(box, { rx: 3, fill: colours.paper, stroke: colours[role] });
+    const tiles = vector(shades, role ? vectorBox(box, false, 1.5) : box, colours, tint);
+    return el("g", { class: classes, opacity: rounded(opacity) }, plate, tiles);
   }
 }
 

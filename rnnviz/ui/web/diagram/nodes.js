@@ -84,9 +84,12 @@ function badgePlace(box) {
   return { x: middleOf(box).x, y: box.top + box.height - 11 };
 }
 
-/** @param {Rectangle} box of a node @param {boolean} named whether a formula stands above */
-export function vectorBox({ left, top, width, height }, named) {
-  const inset = Math.min(INSET, width / 8, height / 6);
+/**
+ * @param {Rectangle} box of a node @param {boolean} named whether a formula stands above
+ * @param {number} most that the vector stands back from the box's sides
+ */
+export function vectorBox({ left, top, width, height }, named, most = INSET) {
+  const inset = Math.min(most, width / 8, height / 6);
   const above = named ? HEAD + 1 : inset;
   const size = { width: width - 2 * inset, height: height - above - inset };
   return { left: left + inset, top: top + above, ...size };
