@@ -186,9 +186,9 @@ export class Diagram extends PlayingFigure {
 
   // Moving the selection
 
-  /** @param {Position} position */
-  select({ layer, direction, step }) {
-    this.board.set({ step: step + 1, layer: layer + 1, dir: DIRECTIONS[direction] }, SETTLE_MS);
+  /** @param {Position} position @param {number} delay until the server hears of it */
+  select({ layer, direction, step }, delay = SETTLE_MS) {
+    this.board.set({ step: step + 1, layer: layer + 1, dir: DIRECTIONS[direction] }, delay);
   }
 
   /**
@@ -308,7 +308,7 @@ export class Diagram extends PlayingFigure {
     this.pause();
     this.walking = false;
     /** @type {Chain | null} */ (target.closest("rv-chain"))?.stage.focus({ preventScroll: true });
-    this.select({ layer, direction, step });
+    this.select({ layer, direction, step }, 0);
   }
 
   /** @param {KeyboardEvent} event */

@@ -83,7 +83,7 @@ export class NetworkDrawing {
     }
     rows.push({ id: "reading", height: 0, gap: gap + 14, stretch: true });
     rows.push({ id: "input", name: words.input, height: 38 });
-    rows.push({ id: "token", name: words.token, height: 30, gap: 3 });
+    rows.push({ id: "token", name: words.token, height: 30, gap: this.view.folded ? 26 : 3 });
     if (glosses) rows.push({ id: "gloss", height: 16 });
     if (!repeat) return rows;
     return [{ id: "above", height: 30 }, { id: "top", height: 4 }, ...rows, ...UNDER_REPEAT];
@@ -119,13 +119,20 @@ export class NetworkDrawing {
     const { height } = grid.rowOf(rowId({ layer: 0, direction: 0 }));
     const upright = clamp(Math.min(this.pitch * 0.42, height - 30), 36, 58);
     this.cellWidth = height >= UPRIGHT ? upright : clamp(this.pitch * 0.56, 46, 100);
-    if (view.folded) this.addColumn({ step: view.selected.step, x: grid.middle });
+    if (view.folded) this.addFolded({ step: view.selected.step, x: grid.middle });
     else if (network.repeat) this.addRepeat(network.repeat);
     for (let step = grid.first; step < grid.end; step++) {
       if (!view.folded) this.addColumn({ step, x: step });
       this.addToken(step);
     }
     return { nodes: this.nodes, arrows: this.arrows };
+  }
+
+  /** @param {StepColumn} column it reads the selected token */
+  addFolded(column) {
+    const { step, x } = column;
+    this.addColumn(column);
+    this.arrows.push({ start: ["token", step], end: ["input", x], route: "curve", role: "input" });
   }
 
   // A column, from the bottom up

@@ -4,6 +4,7 @@ import { clamp } from "./layout.js";
 
 const GAP = 14; // from the state to its card
 const EDGE = 8; // from the card to the window's edge
+const NAVIGATION = 56; // may cover the window's top
 
 class StateOpener extends HTMLElement {
   /** @type {HTMLElement | undefined} */
@@ -66,7 +67,10 @@ class StateOpener extends HTMLElement {
     this.card = card;
     card.toggleAttribute("data-open", true);
     this.resizing.observe(card);
-    this.place();
+    requestAnimationFrame(() => {
+      this.place(); // by now the selection has moved
+      if (card.dataset.side === "under") card.scrollIntoView({ block: "nearest" });
+    });
   }
 
   close() {
@@ -94,7 +98,7 @@ class StateOpener extends HTMLElement {
 
     let side = after > before ? "right" : "left";
     let left = after > before ? at.right + GAP : at.left - GAP - width;
-    const inWindow = clamp(y - height / 2, EDGE, innerHeight - EDGE - height);
+    const inWindow = clamp(y - height / 2, NAVIGATION, innerHeight - EDGE - height);
     let top = clamp(inWindow, y + 2 * GAP - height, y - 2 * GAP);
     if (Math.max(before, after) < width + GAP) {
       side = "under";
