@@ -93,7 +93,7 @@ def test_on_a_phone_a_finger_drags_with_the_picture_in_sight(visit):
     page = visit(size=PHONE)
     for part in ("#pages", "h1", "#controls .main", "input[bind=text]", "p.point", ".stage"):
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
-    page.locator(".vectors").scroll_into_view_if_needed()
+    page.locator(".rv").evaluate("board => board.scrollIntoView({ block: 'end' })")
     expect(page.locator("h1")).not_to_be_in_viewport()
     expect(page.locator("#controls .main")).to_be_in_viewport(ratio=1)
 

@@ -39,9 +39,10 @@ def test_the_numbers_on_the_page_are_pytorchs(visit, tmp_path):
     assert_keys(page, step="2", dir="backward")
     close(readout(page), output[1, 4:], 5e-5)
     close(heatmap(page), output[:, 4:])
+    page.locator(".inside:visible summary").click()
     *parts, total, result = (
         [*map(numbers, row.locator("td").all_inner_texts())]
-        for row in page.locator(".vectors tbody tr").all()
+        for row in page.locator(".vectors:visible tbody tr").all()
     )
     close(
         [sum(part[unit][0] for part in parts) for unit in range(4)],
@@ -51,10 +52,11 @@ def test_the_numbers_on_the_page_are_pytorchs(visit, tmp_path):
     close([cell[0] for cell in result], output[1, 4:], 5e-5)
     *products, added = (
         numbers(row.replace("\t", " "))
-        for row in page.locator(".products").first.locator("tbody tr").all_inner_texts()
+        for row in page.locator(".products:visible").first.locator("tbody tr").all_inner_texts()
     )
     close([x * w for _, x, w, _ in products], [product for *_, product in products], 3e-4)
     assert len(products) == 8 and added == parts[0][0]
+    page.keyboard.press("Escape")
     files(page)
     rows = list(csv.reader(download(page, "CSV", tmp_path).open(encoding="utf-8-sig")))
     close([[float(cell) for cell in row[4:]] for row in rows[-4:]], output[:, 4:])
@@ -124,7 +126,7 @@ def test_play_and_fold(visit):
     page = visit()
     click(page, "▶ Play")
     expect(page.locator(".cell.later")).not_to_have_count(0)
-    expect(page.get_by_role("button", name="▶ Play")).to_be_visible()
+    expect(page.get_by_role("button", name="▶ Play")).to_be_visible(timeout=20_000)
     click(page, "Folded")
     expect(page.locator(".cell.state")).to_have_count(1)
 

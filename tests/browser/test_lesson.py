@@ -161,7 +161,7 @@ def test_an_embed_in_a_course_page(visit, tmp_path):
         pytorch_output(text='"画"')[1],
         5e-5,
     )
-    frame.locator(".word").first.click()
-    expect(frame.locator("h2").first).to_contain_text("step 1")
+    frame.locator(".cell.state").first.click()
+    expect(frame.locator("h2:visible")).to_contain_text("step 1")
     assert not frame.locator("h1, .tabs, nav, #controls").count()
     expect(frame.get_by_role("slider")).to_have_accessible_name("Memory")
