@@ -4,6 +4,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Annotated
 
+from pydantic import Field
+
 from rnnviz.bridge.scripts import pytorch_view
 from rnnviz.errors import RnnvizError
 from rnnviz.links import OneOf
@@ -39,6 +41,7 @@ class ExploreLink(Settings, frozen=True):
     """Settings that name one of these views."""
 
     view: Annotated[str, OneOf(VIEW_NAMES)] = "network"
+    present: int = Field(0, ge=0, le=1)
 
 
 def views_of(scene: Scene, views: list[View] = VIEWS) -> dict[str, View]:

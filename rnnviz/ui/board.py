@@ -16,6 +16,7 @@ import numpy as np
 # An empty patch only asks for the page again.
 Patch: TypeAlias = Mapping[str, object]
 Figure: TypeAlias = dict[str, Any]  # Plotly's {"data": ..., "layout": ...}
+SlidePart: TypeAlias = Literal["title", "figure", "question", "caption", "controls", "remote"]
 
 
 class Element(NamedTuple):
@@ -42,6 +43,9 @@ class BoardAttributes(TypedDict, total=False):
     save: str  # a click saves the chart of the same figure, under this name
     svg: str  # a click saves the diagram that the button belongs to, as SVG under this name
     when: str  # values of keys, as JSON: the element is hidden unless the state agrees
+    watched: str  # flag: once a click within it is answered, the page scrolls to show it whole
+    slide: SlidePart  # where the element stands in Present, which hides all others
+    turns: int  # in Present, a click goes this many slides on
     keeps: str  # the name under which the browser keeps the entries of its `spec`, a `KeptSpec`
     carrier: str  # the key of the picker, under which the host expects the chosen file
     megabytes: int  # with `carrier`: the most that the file may hold

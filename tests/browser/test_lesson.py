@@ -68,6 +68,18 @@ def test_the_whole_contents_are_on_the_first_screen(visit, lang, size):
         expect(entry).to_be_in_viewport(ratio=1, timeout=2000)
 
 
+@pytest.mark.parametrize("lang", ["zh", "en"])
+def test_on_a_phone_every_verdict_lands_on_the_screen(visit, lang):
+    page = visit("lesson", lang=lang, size=(390, 844))
+    for number in range(1, len(CHAPTERS) + 1):
+        option = page.locator(f"#chapter-{number} .question button").first
+        option.evaluate("option => option.scrollIntoView({ block: 'end' })")
+        option.click()
+        settle(page)
+        expect(page.locator(".answered")).to_be_in_viewport(ratio=0.99)
+        page.locator(".lesson > .row .primary").click()
+
+
 def test_a_reload_keeps_the_answers_and_the_link_does_not(visit):
     page = visit("lesson", chapter=2)
     click(page, "Neither")

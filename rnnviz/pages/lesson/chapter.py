@@ -19,6 +19,7 @@ class LessonKeys(Link, frozen=True):
     page: ClassVar[str] = "lesson"
 
     chapter: int = 1  # `contents.Lesson` has its range
+    present: int = Field(0, ge=0, le=1)
     example: int = Field(1, ge=1, le=5)
     layers: int = Field(2, ge=1, le=4)
     memory: Annotated[float, Stride(0.05)] = Field(0.5, ge=0, le=2)

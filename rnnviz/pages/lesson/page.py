@@ -1,7 +1,8 @@
 """The Lesson page: one chapter at a time.
 
 The reader's guesses are not in the link, which would give the answers away. The browser keeps them
-in its tab, and hands them back after a reload.
+in its tab, and hands them back after a reload. In Present a class votes, or is just shown the
+answer. That is kept apart from the reader's own guesses.
 """
 
 from rnnviz.data.migrations import lesson_example
@@ -10,19 +11,34 @@ from rnnviz.pages.lesson.contents import CHAPTERS, Lesson, Prose, prose
 from rnnviz.ui.kept import Kept
 from rnnviz.ui.markup import Content, el, rich
 from rnnviz.ui.parts import button, choice, link, note, row
+from rnnviz.ui.present import present_button, remote
 from rnnviz.ui.visit import Action, PageContent, Visit
 from rnnviz.words import Words
 
 _NO_GUESS = 0  # options count from 1
+_JUST_SHOWN = 9  # in place of an option: the answer was revealed, and nobody chose
+# In Present, each chapter is its question and then its answer.
+_SLIDES = [
+    {"chapter": number, "answered": answered}
+    for number in range(1, len(CHAPTERS) + 1)
+    for answered in (0, 1)
+]
 _FIGURE_KEYS = ("step", "layer", "dir", "unit", "fold")  # that a scene has too
 
 
 class Guesses(Kept):
     """The option that was chosen, by the number of its chapter."""
 
-    def of(self, chapter: int) -> int:
-        option = self.entries.get(str(chapter), "")
+    def of(self, settings: Lesson) -> int:
+        option = self.entries.get(self._name(settings), "")
         return int(option) if option.isdecimal() and len(option) == 1 else _NO_GUESS
+
+    def choose(self, settings: Lesson, option: int) -> None:
+        self.unsaved[self._name(settings)] = str(option)
+
+    @staticmethod
+    def _name(settings: Lesson) -> str:
+        return f"class {settings.chapter}" if settings.present else str(settings.chapter)
 
 
 def page(visit: Visit) -> PageContent:
@@ -30,7 +46,7 @@ def page(visit: Visit) -> PageContent:
     t = visit.t
     chapter = build(t, settings)
     guesses = visit.state(Guesses)
-    guess = guesses.of(settings.chapter)
+    guess = guesses.of(settings)
     shown = _as_shown(t, settings, chapter)
     body = el(
         "article.lesson",
@@ -38,10 +54,12 @@ def page(visit: Visit) -> PageContent:
         visit.notices(),
         article(t, settings.chapter, chapter, guess, is_revealed=chapter.is_revealed(shown)),
         _footer(visit, settings.chapter),
+        remote(t, _SLIDES, f"{settings.chapter} / {len(CHAPTERS)}"),
         keeps="guesses",
         spec=guesses.spec("sessionStorage"),
     )
-    return PageContent(body, shown | {"guess": guess}, scroll_key=str(settings.chapter))
+    state = shown | {"guess": guess, "answered": int(guess != _NO_GUESS)}
+    return PageContent(body, state, scroll_key=str(settings.chapter))
 
 
 def build(t: Words, settings: Lesson) -> Chapter:
@@ -65,18 +83,28 @@ def _actions(visit: Visit) -> dict[str, Action]:
     def reveal_if_answered() -> None:
         """An answer's text speaks of the figure as the answer leaves it."""
         settings = visit.link_as(Lesson)
-        if guesses.of(settings.chapter) != _NO_GUESS:
+        if guesses.of(settings) != _NO_GUESS:
             visit.change(build(visit.t, settings).reveal)
 
-    def reset_figure(_chapter: int) -> None:
-        visit.change(Lesson().model_dump(exclude={"lang", "chapter"}))
+    def reset_figure(_chapter: object = None) -> None:
+        visit.change(Lesson().model_dump(exclude={"lang", "chapter", "present"}))
         reveal_if_answered()
 
     def guess(option: int) -> None:
-        guesses.unsaved[str(visit.link_as(Lesson).chapter)] = str(option)
+        guesses.choose(visit.link_as(Lesson), option)
         reveal_if_answered()
 
-    return {"chapter": reset_figure, "guess": guess, "stored": guesses.take_report}
+    def show_answer(is_shown: int) -> None:
+        """A clicker's step. Going back puts the question and its figure as they opened."""
+        guesses.choose(visit.link_as(Lesson), _JUST_SHOWN if is_shown else _NO_GUESS)
+        reset_figure()
+
+    return {
+        "chapter": reset_figure,
+        "guess": guess,
+        "answered": show_answer,
+        "stored": guesses.take_report,
+    }
 
 
 def _contents(t: Words, current: int) -> Content:
@@ -112,9 +140,10 @@ def article(
 
     links = [chapter.scene.settings, *chapter.onward] if chapter.scene else chapter.onward
     onward = row(link(t(f"lesson.{to.page or 'explore'}"), to.page, to.query()) for to in links)
+    figure = el("div.stack.figure", chapter.figure, slide="figure")
     first_screen = el(
         "div.first-screen",
-        el("section.stack.live", chapter.figure, el("p.caption", filled(text.caption))),
+        el("section.stack.live", figure, el("p.caption", filled(text.caption), slide="caption")),
         el("div.stack", _question(t, text, chapter, guess, is_revealed=is_revealed), onward),
     )
     below = el(
@@ -128,7 +157,7 @@ def article(
     )
     return el(
         "div.stack",
-        el("h1", text.title, tabindex=-1),
+        el("div.title", el("h1", text.title, tabindex=-1, slide="title"), present_button(t)),
         el("p.lead", filled(text.lead)),
         first_screen,
         below,
@@ -145,7 +174,8 @@ def _question(t: Words, text: Prose, chapter: Chapter, guess: int, *, is_reveale
         if guess == chapter.answer:
             verdict = el("strong", t("lesson.right"))
         else:
-            verdict = el("strong", t("lesson.wrong"), options[chapter.answer], t("lesson.stop"))
+            opening = t("lesson.shown" if guess == _JUST_SHOWN else "lesson.wrong")
+            verdict = el("strong", opening, options[chapter.answer], t("lesson.stop"))
         answered = [
             el("p.answered", verdict, rich(text.answer, **chapter.facts)),
             el("p.look-up", t("lesson.look_up")),  # for narrow screens
@@ -156,6 +186,8 @@ def _question(t: Words, text: Prose, chapter: Chapter, guess: int, *, is_reveale
         el("p", rich(text.question, **chapter.facts)),
         choice(t("lesson.predict"), "guess", options, "pills"),
         el("div", answered, aria_live="polite"),
+        slide="question",
+        watched="",
     )
 
 

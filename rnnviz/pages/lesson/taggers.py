@@ -28,7 +28,12 @@ def verb_or_noun(t: Words, link: LessonKeys, networks: tuple[str, ...]) -> Chapt
     chosen = example(t, link, CLUE_BEFORE)
     lang = chosen.lang
     network = networks[-1]
-    figure = [chosen.control, tag_tables(t, chosen.so_far, networks), scores(t, lang, networks)]
+    asks = chosen.text == chosen.pair[0]  # the second sentence brings the answer
+    figure = [
+        chosen.control,
+        tag_tables(t, chosen.so_far, networks, asks=asks),
+        scores(t, lang, networks, asks=asks),
+    ]
 
     places = (_VERB_AT[lang], _NOUN_AT[lang])
     for_verb, for_noun = (tags_of(t, text, network)[step] for text, step in places)
@@ -72,7 +77,9 @@ def ceiling(lang: str, network: str) -> float:
     return grammar(lang).ceiling(shipped(f"toy-{lang}-{network}").spec)
 
 
-def tag_tables(t: Words, sentences: Sequence[str], networks: Sequence[str]) -> Content:
+def tag_tables(
+    t: Words, sentences: Sequence[str], networks: Sequence[str], *, asks: bool = False
+) -> Content:
     """The taggers' answers for held-out sentences, side by side."""
     tables = []
     for text in sentences:
@@ -80,7 +87,7 @@ def tag_tables(t: Words, sentences: Sequence[str], networks: Sequence[str]) -> C
             (network, t(f"network.{network}")): tagger_scene(t, text, network).trace
             for network in networks
         }
-        tables.append(tag_table(t, traces, right=_right_tags(text), explained=False))
+        tables.append(tag_table(t, traces, right=_right_tags(text), explained=False, asks=asks))
     legend = note(t("tags.sure"), t("tags.struck"), t("tags.differ") if len(networks) > 1 else None)
     return [el("div.sentences", tables), legend]
 
@@ -91,10 +98,12 @@ def _right_tags(text: str) -> Sequence[str]:
     return next(sentence.tags for sentence in held if sentence.tokens == tokens)
 
 
-def scores(t: Words, lang: str, networks: Sequence[str]) -> Content:
-    """The taggers' scores on all the held-out sentences."""
+def scores(t: Words, lang: str, networks: Sequence[str], *, asks: bool = False) -> Content:
+    """The taggers' scores on all the held-out sentences. If it `asks`, the last bar stays empty."""
     lines = []
     for network in networks:
         title, sees = t(f"network.{network}"), t(f"train.sees_{network}")
         lines.append(Score(network, title, sees, accuracy(lang, network), ceiling(lang, network)))
+    if asks:
+        lines[-1] = lines[-1]._replace(value=None, ceiling=None)
     return scoreboard(t, t(f"lesson.scores_{lang}"), lines)

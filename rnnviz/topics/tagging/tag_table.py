@@ -47,20 +47,25 @@ def tag_table(
     right: Sequence[str] = (),
     selectable: bool = False,
     explained: bool = True,
+    asks: bool = False,
 ) -> Element:
     """Each token over each network's tag and confidence, wrapping like text.
 
     Keys are a network and its title. Where the `right` tags are known, a wrong one is struck out.
+    If the table `asks`, the reader is to guess the last network's last tag.
     """
     tokens = next(iter(traces.values())).tokens
     columns = []
     signs = set()
     for step, answers in enumerate(_answers_by_step(traces, len(tokens))):
+        asked = answers.pop() if asks and step == len(tokens) - 1 else None
         sign = _disagreement(answers)
         signs.add(sign)
         head = _column_head(tokens[step], sign, unknown[step] if unknown else False)
         right_tag = right[step] if right else None
         body = [head, *(_answer(t, answer, right_tag) for answer in answers)]
+        if asked:
+            body.append(el(f"span.answer.asked.{role(asked.network)}", "?"))
         style = "column.differs" if sign == _DIFFERENT_TAGS else "column"
         if selectable:
             columns.append(button(body, {"step": step + 1}, style, choice=""))

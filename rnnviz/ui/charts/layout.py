@@ -79,7 +79,7 @@ def figure(
             "x": 0,
             "y": 1.02,
             "yanchor": "bottom",
-            "font": {"size": 11},
+            "font": {"size": 12},
             "tracegroupgap": 0,
             "itemclick": False,  # a click would hide a line, which no link can share
             "itemdoubleclick": False,

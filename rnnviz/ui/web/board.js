@@ -11,6 +11,7 @@ import { saveSvg } from "./diagram/svg_file.js";
 import { figureTags, patch } from "./dom.js";
 import { beginsNewText, controlOf, hasSelection, showValue } from "./inputs.js";
 import { handToUploader, themeBackground } from "./insides.js";
+import { Presenter } from "./present/present.js";
 import { scrollToChoice, uncover } from "./sight.js";
 
 /** @import { Diagram } from "./diagram/diagram.js" */
@@ -54,6 +55,7 @@ export class Board {
       send(change, delay);
     };
     this.plotlyUrl = plotlyUrl;
+    this.presenter = new Presenter(this);
     addEventListener("storage", () => root.isConnected && this.keepEntries()); // from another tab
     root.addEventListener("click", (event) => this.onClick(event));
     root.addEventListener("input", (event) => {
@@ -144,6 +146,7 @@ export class Board {
       listening.abort();
       this.sliderIsHeld = false;
       this.root.style.minHeight = "";
+      this.presenter.show();
       for (const plot of this.root.querySelectorAll("rv-plot")) {
         /** @type {Plot} */ (plot).draw(this);
       }
@@ -194,6 +197,7 @@ export class Board {
     for (const part of this.controls("[when]")) {
       part.hidden = !this.stateHas(JSON.parse(part.given.when ?? "{}"));
     }
+    this.presenter.show();
   }
 
   showSelection() {
@@ -239,6 +243,8 @@ export class Board {
     if (control.localName === "button") control.focus({ preventScroll: true });
     if (!copy) closeDropdown(control); // a button that copies stays, to show that it has
     if (set) this.set(set);
+    const watched = control.closest("[watched]");
+    if (watched) this.onceCaughtUp(() => watched.scrollIntoView({ block: "nearest" }));
     if (copy) this.onceCaughtUp(() => control.isConnected && copyFrom(control));
     if (focus) this.selectText(focus);
     if (save) saveChart(control, save);

@@ -83,7 +83,7 @@ export class Plot extends HTMLElement {
     const drawing = this.drawings;
     const { spec } = this.given;
     const json = JSON.stringify(spec);
-    const version = `${this.width} ${board.dark} ${json}`;
+    const version = `${this.width} ${this.clientHeight} ${board.dark} ${json}`;
     if (version === this.version) {
       this.showDrawn(spec);
       return;
@@ -94,7 +94,7 @@ export class Plot extends HTMLElement {
     await Promise.all(data.map(inflateSeries));
     if (drawing !== this.drawings || !this.isConnected) return; // a later one has overtaken it
     layout.width = this.width;
-    layout.height = this.clientHeight; // which a narrow page may have lowered
+    layout.height = this.clientHeight; // which a phone may lower, and Present raise
     layout.font.family = getComputedStyle(this).fontFamily;
     this.crowded = false;
     // A figure that sets its labels' angle has fitted them itself.

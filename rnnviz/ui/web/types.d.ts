@@ -21,6 +21,9 @@ interface BoardAttributes {
   save?: string;
   svg?: string;
   when?: string;
+  watched?: "";
+  slide?: string;
+  turns?: number;
   keeps?: string;
   carrier?: string;
   megabytes?: number;
@@ -370,4 +373,9 @@ interface WidgetModel {
   send(message: { id: string; question: Question | null }): void;
   on(event: "msg:custom", listener: WidgetListener): void;
   off(event: "msg:custom", listener: WidgetListener): void;
+}
+
+/** Only Chromium has the keyboard lock. */
+interface Navigator {
+  keyboard?: { lock(keys: string[]): Promise<void> };
 }

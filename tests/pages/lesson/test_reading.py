@@ -111,6 +111,19 @@ def test_5_the_rnn_tags_by_what_came_before():
     assert fact(5, "baseline") < fact(5, "score") <= fact(5, "ceiling") < 100
 
 
+@pytest.mark.parametrize("lang", ["zh", "en"])
+@pytest.mark.parametrize("number", [2, 5])
+def test_the_tag_and_the_score_that_are_asked_for_wait_for_the_guess(number, lang):
+    before, after = chapter(number, lang), answered(number, lang)
+    spans = elements(before.figure, "span")
+    tags = [span for span in spans if "answer" in span.attributes.get("class", "").split()]
+    assert text_of(tags[-1]) == "?"
+    assert before.facts["score"] not in text_of(before.figure)
+    assert "≠" not in "".join(map(text_of, spans))
+    assert after.facts["score"] in text_of(after.figure)
+    assert "?" not in text_of(after.figure)
+
+
 def test_6_one_layer_is_the_plain_rnn_and_depth_sees_no_further():
     assert chapter(6, layers=1).scene.trace.output.equal(scene().trace.output)
     deep = chapter(6, layers=3).scene.trace
@@ -188,8 +201,8 @@ def test_the_sentence_on_show_is_the_chosen_one_of_the_buttons(lang, example):
 
 
 @pytest.mark.parametrize("number", [2, 5, 7])
-@pytest.mark.parametrize("example", [2, 3])
-def test_every_score_in_the_prose_is_in_the_figure(number, example):
+@pytest.mark.parametrize("example", [2, 4])  # each language's second sentence
+def test_every_score_in_the_prose_is_in_the_answers_figure(number, example):
     found = chapter(number, "en", example=example)
     figure = text_of([found.figure, found.more])
     assert found.facts["score"] in figure and found.facts["ceiling"] in figure

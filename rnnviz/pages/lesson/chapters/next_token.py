@@ -13,7 +13,7 @@ from rnnviz.topics.language.views.settings import Write
 from rnnviz.topics.tasks import Training
 from rnnviz.ui.charts.curves import role
 from rnnviz.ui.markup import Content, el, number, say, share_text
-from rnnviz.ui.parts import chips, grid, note
+from rnnviz.ui.parts import chips, grid
 from rnnviz.words import Words
 
 _ASKED_STEP = 11  # only the text's last token is still to come
@@ -58,6 +58,6 @@ def _expectation(t: Words, network: str, step: int) -> Content:
     return el(
         f"section.card.rival.{role(network)}",
         el("h2", t(f"network.{network}")),
-        note(say(t, f"lesson.knows_{network}", seen=seen)),
+        el("p", say(t, f"lesson.knows_{network}", seen=seen)),
         likeliest(t, classes, p, came=text[step]),
     )
