@@ -80,6 +80,11 @@ def charts(content):
     }
 
 
+def chains(content):
+    """What each <rv-chain> in it is to draw."""
+    return [chain.attributes["spec"] for chain in elements(content, "rv-chain")]
+
+
 def numbers(text):
     return [
         float(found) for found in re.findall(r"-?\d+\.?\d*(?:e[+-]?\d+)?", text.replace("−", "-"))

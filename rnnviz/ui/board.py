@@ -225,18 +225,23 @@ class ChainRow(TypedDict):
 
 class NodeLook(TypedDict, total=False):
     width: float  # else nearly all of its step's
+    span: float  # it is no wider than so many steps, however close they come
     height: float  # else its row's
     padding: float  # added on every side
     frame: str  # the colour of its outline
     dashed: bool
     round: float  # the radius of its corners
     wash: str  # a colour that faintly fills it
+    fill: str  # one that fills it fully
     behind: bool  # whether the arrows pass over it
     text: str  # anyone's, in one line or more
     aside: str  # stands at its right edge, and then the text stands at its left
     formula: str  # our own, such as "H_3^(2)", in place of a text
     size: float  # of the letters
     bold: bool
+    underlined: bool
+    optional: bool  # the text is left out where the node is narrower than two letters
+    tip: str  # shows under the pointer
     ink: str  # their colour
     shades: Sequence[int]  # a vector, from −127 to 127, under the formula if there is one
     share: float  # a bar fills this much of its width, from 0 to 1

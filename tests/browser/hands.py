@@ -104,3 +104,9 @@ def copied(page, name):
     click(page, name)
     page.keyboard.press("Escape")
     return page.evaluate("navigator.clipboard.readText()")
+
+
+def unfold(page):
+    """Open every fold, and wait for the charts in them."""
+    page.locator(".rv details").evaluate_all("all => all.forEach(fold => fold.open = true)")
+    settle(page)

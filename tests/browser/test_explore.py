@@ -17,6 +17,7 @@ from tests.browser.hands import (
     keys_of,
     more,
     readout,
+    unfold,
 )
 from tests.helpers import SENTENCES, close, numbers, pytorch_output
 
@@ -236,6 +237,7 @@ def test_every_page_is_accessible_and_fits(visit, dark, locale, size):
 )
 def test_every_label_of_the_gates_is_inside_the_chart(visit, size, text):
     page = visit(view="gates", cell="lstm", text=text, hidden=64, size=size)
+    unfold(page)
     outside = """(plot) => {
       const box = plot.getBoundingClientRect();
       const cut = ({ left, right, top }) => left < box.left || right > box.right || top < box.top;

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from rnnviz.topics.memory.examples import LONG_TEXT
 from rnnviz.words import Words
 from scripts.harness import settle
-from tests.browser.hands import assert_keys, click, keys_of
+from tests.browser.hands import assert_keys, click, keys_of, unfold
 
 LAPTOP = (1280, 720)
 PHONE = (390, 844)
@@ -141,6 +141,6 @@ def test_the_selected_steps_name_is_whole_and_covers_no_label(visit, view, chart
       return { cut: !(top >= box.top && bottom <= box.bottom), covered: covered.length };
     }"""
     page = visit(size=PHONE, view=view, cell="gru", text=LONG_TEXT["zh"], step=8)
-    settle(page)
+    unfold(page)
     expect(page.locator(f"{chart} .mark")).to_have_attribute("data-badge", "妹 8")
     assert page.locator(f"{chart} rv-plot").evaluate(faults) == {"cut": False, "covered": 0}

@@ -31,11 +31,11 @@ def test_poems_are_whole_and_write_goes_on_with_the_first(visit):
 def test_a_chosen_output_moves_the_attention(visit):
     page = visit("lesson", chapter=15, length=12)
     outputs = page.locator(".reversal .output")
-    line = page.locator(".reversal path.attention").last  # from the last input
-    expect(line).to_have_attribute("style", re.compile(r"width: ?6\."))
+    line = page.locator(".reversal .attention path").last  # from the last input
+    expect(line).to_have_attribute("stroke-width", re.compile(r"^6\."))
     outputs.nth(5).click()
     assert_keys(page, step="6")
-    expect(line).to_have_attribute("style", re.compile(r"width: ?0"))
+    expect(line).to_have_attribute("stroke-width", re.compile("^0"))
 
 
 def test_the_rule_changes_both_outputs_alike(visit):

@@ -11,7 +11,6 @@ from tests.helpers import numbers
 
 SVG = "{http://www.w3.org/2000/svg}"
 PLAIN = {"svg", "g", "rect", "path", "polygon", "text", "tspan", "a"}
-PLAIN |= {"clipPath", "linearGradient", "stop"}
 
 # The share of the pixels that differ between two pictures of the same size
 UNLIKE = """async (sources) => {
@@ -45,12 +44,13 @@ def letters(lines):
     ("path", "keys", "shown"),
     [
         ("", {"layers": 2, "bi": 1}, ".picture, .legend"),
-        ("", {"view": "gates", "cell": "lstm"}, ".circuit"),
+        ("", {"view": "gates", "cell": "lstm"}, ".circuit text:not(.minor)"),
         ("", {"view": "learning"}, ".picture, .legend > :first-child"),
         ("", {"view": "states", "hidden": 2}, "#plane svg"),
         ("write", {"view": "search", "length": 8}, ".tree"),
-        ("lesson", {"chapter": 15}, ".saveable > .scroll >> nth=-1"),
-        ("lesson", {"chapter": 16}, ".wirings"),
+        ("lesson", {"chapter": 15}, ".saveable > rv-chain >> nth=-1"),
+        ("lesson", {"chapter": 16}, ".wirings figure >> nth=-1 >> :is(figcaption, .picture)"),
+        ("lesson", {"chapter": 17}, ".picture"),
     ],
 )
 def test_a_file_is_plain_shapes_with_all_of_the_diagrams_text(visit, path, keys, shown):

@@ -14,7 +14,7 @@ def test_train_translate_click_an_output_and_reopen(visit, tmp_path):
     page.get_by_role("textbox", name="Input").fill("90210")
     expect(page.locator("#one-input")).to_contain_text("It writes 01209: ✓ right")
 
-    page.locator(".translator .output").nth(2).click()
+    page.locator("rv-chain .output").nth(2).click()
     assert_keys(page, step="3")
     expect(page.locator("#attention h3")).to_have_text("Where output 3, “2”, looks")
     weights = [numbers(text)[0] for text in page.locator("#attention td.weight").all_inner_texts()]

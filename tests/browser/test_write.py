@@ -63,7 +63,7 @@ def test_typing_stepping_choosing_and_heating(visit):
     click(page, "Step ›")
     text = rnnviz.write(model, "<b>the ", length=2, temperature=0.8)
     assert written(page) == text
-    expect(page.locator(".feedback .coming .glyph")).to_have_count(1)
+    expect(page.locator(".feedback .coming")).to_have_count(1)
 
     bar = page.locator("button.candidate[aria-pressed=false]").first
     kept = text[-2] + bar.get_attribute("data-token")

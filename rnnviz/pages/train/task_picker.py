@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from rnnviz.topics.tasks import TASKS, Training
 from rnnviz.training.task import TaskShape
-from rnnviz.ui.charts.shapes import circles, squares
+from rnnviz.ui.board import ChainRow
+from rnnviz.ui.chain import arrow, chain, node
 from rnnviz.ui.markup import Content, Element, el
 from rnnviz.ui.parts import choice
 from rnnviz.words import Words
 
 _STEPS = 4
-_GAP = 15  # between steps
-_OUTPUT, _STATE, _INPUT = 5, 20, 35  # the heights of the three rows
+_ROWS: list[ChainRow] = [
+    {"id": "output", "height": 16},
+    {"id": "state", "height": 16, "gap": 14},
+    {"id": "input", "height": 16, "gap": 14},
+]
 
 # The steps that read, and those that answer
 _ENDS: dict[TaskShape, tuple[Sequence[int], Sequence[int]]] = {
@@ -25,26 +27,13 @@ _ENDS: dict[TaskShape, tuple[Sequence[int], Sequence[int]]] = {
 
 def task_shape(shape: TaskShape) -> Element:
     reading, answering = _ENDS[shape]
-    wires = [f"M{_x(0)} {_STATE}H{_x(_STEPS - 1)}"]
-    wires += [f"M{_x(step)} {_INPUT}V{_STATE}" for step in reading]
-    wires += [f"M{_x(step)} {_STATE}V{_OUTPUT}" for step in answering]
-    return el(
-        "svg.task-shape",
-        el("path.wires", d="".join(wires)),
-        el("path.inputs", d="".join(circles(_spots(reading, _INPUT), 3.5))),
-        el("path.states", d="".join(squares(_spots(range(_STEPS), _STATE), 4.5))),
-        el("path.outputs", d="".join(circles(_spots(answering, _OUTPUT), 3.5))),
-        viewBox=f"0 0 {_STEPS * _GAP} {_INPUT + _OUTPUT}",
-        aria_hidden=True,
-    )
-
-
-def _x(step: int) -> float:
-    return (step + 0.5) * _GAP
-
-
-def _spots(steps: Sequence[int], height: float) -> np.ndarray:
-    return np.array([(_x(step), height) for step in steps])
+    nodes = [node("state", step, width=16, fill="forward", round=3) for step in range(_STEPS)]
+    nodes += [node("input", step, width=16, fill="input", round=8) for step in reading]
+    nodes += [node("output", step, width=16, fill="ink", round=8) for step in answering]
+    arrows = [arrow(("state", step - 1), ("state", step)) for step in range(1, _STEPS)]
+    arrows += [arrow(("input", step), ("state", step)) for step in reading]
+    arrows += [arrow(("state", step), ("output", step)) for step in answering]
+    return chain({"label": "", "steps": _STEPS, "rows": _ROWS, "nodes": nodes, "arrows": arrows})
 
 
 def task_picker(t: Words, settings: Training) -> Content:

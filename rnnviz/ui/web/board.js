@@ -7,7 +7,8 @@ import "./player.js";
 import "./plot.js";
 import { copyFrom, keep } from "./browser.js";
 import { Chain } from "./diagram/chain.js";
-import { saveSvg } from "./diagram/svg_file.js";
+import { saveDrawings } from "./diagram/download.js";
+import { withItsStyles } from "./diagram/styled.js";
 import { figureTags, patch } from "./dom.js";
 import { beginsNewText, controlOf, hasSelection, showValue } from "./inputs.js";
 import { handToUploader, themeBackground } from "./insides.js";
@@ -248,7 +249,7 @@ export class Board {
     if (copy) this.onceCaughtUp(() => control.isConnected && copyFrom(control));
     if (focus) this.selectText(focus);
     if (save) saveChart(control, save);
-    if (svg) saveDiagram(control, svg);
+    if (svg) saveDiagram(control, svg, this.colours);
     if (unfolds !== undefined) toggleExpanded(control);
     const opensElsewhere = event.ctrlKey || event.metaKey || event.shiftKey;
     if (go !== undefined && !opensElsewhere) {
@@ -366,11 +367,14 @@ function saveChart(button, name) {
   plot.save(name);
 }
 
-/** @param {Element} button @param {string} name */
-function saveDiagram(button, name) {
+/** @param {Element} button @param {string} name @param {Colours} colours */
+function saveDiagram(button, name, colours) {
   const network = /** @type {Diagram | null} */ (button.closest("rv-diagram, rv-backprop"));
   const above = /** @type {Element} */ (button.previousElementSibling);
   if (network) network.save(name);
   else if (above instanceof Chain) above.save(name);
-  else saveSvg(above, name);
+  else {
+    const svg = /** @type {SVGSVGElement} */ (above.closest("svg") ?? above.querySelector("svg"));
+    saveDrawings(name, [withItsStyles(svg)], [], colours);
+  }
 }

@@ -135,17 +135,22 @@ interface ChainRow {
 interface NodeLook {
   width?: number;
   height?: number;
+  span?: number;
   padding?: number;
   frame?: string;
   dashed?: boolean;
   round?: number;
   wash?: string;
+  fill?: string;
   behind?: boolean;
   text?: string;
   aside?: string;
   formula?: string;
   size?: number;
   bold?: boolean;
+  underlined?: boolean;
+  optional?: boolean;
+  tip?: string;
   ink?: string;
   shades?: ArrayLike<number>;
   share?: number;

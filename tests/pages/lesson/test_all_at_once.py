@@ -6,7 +6,7 @@ import torch
 from rnnviz.pages.lesson.contents import Lesson
 from rnnviz.pages.lesson.page import article, build
 from rnnviz.words import Words
-from tests.helpers import close, elements, numbers, text_of
+from tests.helpers import chains, close, numbers, text_of
 
 pytestmark = pytest.mark.parametrize("lang", ["zh", "en"])
 
@@ -19,17 +19,17 @@ def state_after(inputs, weights):
     return h[0]
 
 
-def box_numbers(row):
-    titles = [box.attributes.get("title") for box in row.children]
-    return numbers(" ".join(filter(None, titles)))
+def box_numbers(drawing, row):
+    tips = [box.get("tip", "") for box in drawing["nodes"] if box["at"][0] == row["id"]]
+    return numbers(" ".join(tips))
 
 
 @pytest.mark.parametrize("shown", [0, 2, 4])
 def test_a_box_has_read_twice_as_many_steps_as_the_one_above(lang, shown):
     found = build(Words(lang), Lesson(chapter=17, level=shown))
     inputs, weights = found.scene.trace.inputs, found.scene.network.weights[0][0]
-    rows = [row for row in elements(found.figure, "div") if "boxes" in row.attributes["class"]]
-    _, *tree, chain = map(box_numbers, rows)
+    (drawing,) = chains(found.figure)
+    _, *tree, chain = [box_numbers(drawing, row) for row in drawing["rows"]]
     close(chain, torch.stack([state_after(inputs[:t], weights) for t in range(1, 17)]), 5e-5)
     assert len(tree) == 5 and not any(tree[shown + 1 :])
     for level, boxes in enumerate(tree[: shown + 1]):

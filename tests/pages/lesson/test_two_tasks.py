@@ -11,7 +11,7 @@ from rnnviz.topics.language.prediction import Predictor
 from rnnviz.topics.modern.networks import shipped_model
 from rnnviz.topics.modern.tasks import Lookup, Parity
 from rnnviz.words import Words
-from tests.helpers import charts, elements, text_of
+from tests.helpers import chains, charts, text_of
 
 LAST = len(CHAPTER_NAMES)
 
@@ -24,8 +24,8 @@ def test_the_transformer_looks_at_the_pair_that_is_asked_for_and_gives_its_value
     *pairs, question = found.onward[0].text.split()
     asked = min(step, length - 1) - 1
     assert len(pairs) == length - 1 and question == pairs[asked][0] + "?"
-    texts = elements(found.figure, "text")
-    shares = [int(text_of(each)) for each in texts if each.attributes.get("class") == "share"]
+    _, attending = chains(found.figure)
+    shares = [int(node["text"]) for node in attending["nodes"] if node["at"][0] == "state"]
     assert len(shares) == length and shares[asked] > 90 and abs(sum(shares) - 100) <= 2
     assert f"“{question}” gets the answer {pairs[asked][1]}" in text_of(found.figure)
 

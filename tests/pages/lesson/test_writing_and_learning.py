@@ -16,7 +16,7 @@ from rnnviz.topics.backprop.exercise import exercise_of
 from rnnviz.topics.forecast.task import Wave
 from rnnviz.topics.translation.model import translate
 from rnnviz.words import Words
-from tests.helpers import ROOT, charts, close, elements, numbers, text_of, verdicts
+from tests.helpers import ROOT, chains, charts, close, elements, numbers, text_of, verdicts
 
 ANSWERS = {9: 2, 10: 1, 11: 2, 12: 3, 13: 3, 14: 2, 15: 2, 16: 1}
 CORPUS = {"zh": "quatrains", "en": "shakespeare"}
@@ -245,7 +245,8 @@ def test_16_the_table_counts_what_is_drawn_and_what_the_lstm_carries(lang, lengt
         [int(text_of(cell).replace(",", "")) for cell in elements(row, "td")] for row in rows
     )
     assert hops == [length - 1, 1]
-    assert wires[1] == len(with_class(found.figure, "path", "wire"))
+    arrows = chains(found.figure)[1]["arrows"]
+    assert wires[1] == len([arrow for arrow in arrows if "classes" not in arrow])
     lstm = shipped(f"{CORPUS[lang]}-lstm").rnn
     outputs, (h, c) = lstm(torch.zeros(length, 1, lstm.input_size))
     assert kept == [h.numel() + c.numel(), 2 * lstm.num_layers * outputs.numel()]

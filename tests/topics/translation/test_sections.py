@@ -8,7 +8,7 @@ from rnnviz.topics.tasks import Training
 from rnnviz.topics.translation.model import translate
 from rnnviz.topics.translation.unrolled_pair import unrolled_pair
 from rnnviz.words import Words
-from tests.helpers import charts, close, elements, numbers, text_of, verdicts
+from tests.helpers import chains, charts, close, elements, numbers, text_of, verdicts
 from tests.runs import drawn, planned, shares_runs, trained
 
 pytestmark = shares_runs
@@ -19,7 +19,7 @@ pytestmark = shares_runs
 def test_both_networks_are_drawn_before_training(data, lang):
     run = planned(task="translate", data=data)
     content = drawn(run, lang)
-    pairs = [svg for svg in elements(content, "svg") if svg.attributes["class"] == "translator"]
+    pairs = [each for each in chains(content) if each["label"]]
     assert len(pairs) == 2 and "alignment" in charts(content) and run.budget_used < 1
 
 
@@ -73,4 +73,6 @@ def test_full_width_digits_are_digits():
 
 def test_a_decoder_with_attention_is_not_said_to_get_one_state_alone():
     translation = translate(trained(task="translate").model("attention", 300), list("2026"))
-    assert "只交接" not in text_of(unrolled_pair(Words("zh"), translation))
+    (drawing,) = chains(unrolled_pair(Words("zh"), translation))
+    (remark,) = [node["text"] for node in drawing["nodes"] if node["at"][0] == "remark"]
+    assert "注意力" in remark and "只交接" not in remark

@@ -4,8 +4,7 @@ The Transformer that runs is lookup's. The table's costs are at the size of the 
 """
 
 from itertools import combinations, pairwise
-
-import numpy as np
+from typing import Unpack
 
 from rnnviz.arrays import Array
 from rnnviz.data.model_files import shipped
@@ -16,18 +15,12 @@ from rnnviz.topics.modern.figures import try_input
 from rnnviz.topics.modern.networks import TransformerLayers, shipped_model
 from rnnviz.topics.modern.tasks import Lookup
 from rnnviz.topics.tasks import Training
-from rnnviz.ui.charts.shapes import arrows
-from rnnviz.ui.markup import Content, Element, el, percent
+from rnnviz.ui.board import ArrowLook, ChainArrow, ChainRow
+from rnnviz.ui.chain import arrow, chain, node
+from rnnviz.ui.markup import Element, el, percent
 from rnnviz.ui.parts import menu, row, saveable, table
 from rnnviz.words import Words
 
-# In pixels, from the top left
-_WIDTH, _HEIGHT = 380, 154
-_MARGIN = 16
-_STATES, _WEIGHTS, _TOKENS = 92, 117, 142  # the middle of each row
-_RADIUS = 8  # of a state
-_ARCH = 0.45  # an arc's control point is so high, for its width
-_ARROWHEAD = 5
 _WIDEST = 5  # an arc that has all the attention
 
 _LOOKUP = Lookup()
@@ -61,7 +54,7 @@ def build(t: Words, link: LessonKeys) -> Chapter:
     ask_for = menu(t("lesson.ask_for"), "step", keys)
     figure = [
         row(length_slider(t, link), ask_for),
-        saveable(t, el("div.wirings", wirings), "wiring"),
+        el("div.wirings", wirings),
         table(t("lesson.costs"), head, cells, "data.costs"),
     ]
 
@@ -84,47 +77,50 @@ def build(t: Words, link: LessonKeys) -> Chapter:
 
 def _recurrent_wiring(t: Words, tokens: list[str]) -> Element:
     """The only way from the first token to the last leads through every state."""
-    tails = np.array([(x + _RADIUS, _STATES) for x, _ in pairwise(_columns(tokens))])
-    tips = np.array([(x - _RADIUS, _STATES) for _, x in pairwise(_columns(tokens))])
-    chain = el("path.way", d="".join(arrows(tails, tips, _ARROWHEAD)))
-    return _picture(t("wiring.recurrent"), tokens, chain)
+    way = [
+        arrow(("state", left), ("state", right), role="forward", width=2.4, classes="way")
+        for left, right in pairwise(range(len(tokens)))
+    ]
+    return _picture(t, t("wiring.recurrent"), tokens, [""] * len(tokens), way)
 
 
 def _attention_wiring(t: Words, tokens: list[str], attention: Array, answer: str) -> Element:
     """Over all the wires, the question's are as wide as their share of its attention."""
-    columns = _columns(tokens)
-    weights = list(zip(columns, attention, strict=True))
-    arcs = [el("path.wire", d=_arc(left, right)) for left, right in combinations(columns, 2)]
-    ways = [
-        el("path.way", d=_arc(x, columns[-1]), style=f"stroke-width:{_WIDEST * weight:.2f}px")
-        for x, weight in weights[:-1]
-    ]
-    shares = [
-        el("text.share", f"{100 * weight:.0f}", transform=f"translate({x} {_WEIGHTS})")
-        for x, weight in weights
-    ]
+    last = len(tokens) - 1
+    arcs = [_arc(*pair, width=0.6) for pair in combinations(range(len(tokens)), 2)]
+    for step, weight in enumerate(attention[:last].tolist()):
+        arcs.append(_arc(step, last, role="forward", width=_WIDEST * weight, classes="way"))
+    shares = [f"{100 * weight:.0f}" for weight in attention]
     title = t("wiring.attention", question=tokens[-1], answer=answer)
-    return _picture(title, tokens, [arcs, ways], shares)
+    return _picture(t, title, tokens, shares, arcs)
 
 
-def _columns(tokens: list[str]) -> list[float]:
-    return [round(float(x), 1) for x in np.linspace(_MARGIN, _WIDTH - _MARGIN, len(tokens))]
+def _arc(left: int, right: int, **look: Unpack[ArrowLook]) -> ChainArrow:
+    return arrow(("state", left), ("state", right), **look) | {"route": "arc", "headless": True}
 
 
-def _arc(left: float, right: float) -> str:
-    y = _STATES - _RADIUS
-    return f"M{left} {y}Q{(left + right) / 2:g} {y - _ARCH * (right - left):g} {right} {y}"
-
-
-def _picture(title: str, tokens: list[str], wires: Content, shares: Content = None) -> Element:
-    """Each token under its state."""
-    steps = []
-    for x, text in zip(_columns(tokens), tokens, strict=True):
-        box = f"M{-_RADIUS} {_STATES - _RADIUS}h{2 * _RADIUS}v{2 * _RADIUS}h{-2 * _RADIUS}z"
-        stem = f"M0 {_STATES + _RADIUS}V{_TOKENS - 12}"
-        label = el("text", text, transform=f"translate(0 {_TOKENS})")
-        parts = [el("path.state", d=box), el("path.stem", d=stem), label]
-        steps.append(el("g", parts, transform=f"translate({x} 0)"))
-    whole = f"0 0 {_WIDTH} {_HEIGHT}"
-    drawing = el("svg.wiring", wires, steps, shares, viewBox=whole, role="img", aria_label=title)
-    return el("figure", el("figcaption", title), drawing)
+def _picture(
+    t: Words, title: str, tokens: list[str], shares: list[str], wires: list[ChainArrow]
+) -> Element:
+    """Each token under its state, which holds its share of the attention."""
+    rows: list[ChainRow] = [{"id": "state", "height": 24}, {"id": "token", "height": 20, "gap": 16}]
+    if any(shares):
+        rows.insert(0, {"id": "arcs", "height": 70, "stretch": True})
+    nodes, stems = [], []
+    for step, (token, share) in enumerate(zip(tokens, shares, strict=True)):
+        state = node("state", step, frame="forward", round=4, width=30, span=0.8 if share else 0.55)
+        nodes.append(state | {"text": share, "size": 13, "ink": "forward"})
+        nodes.append(node("token", step, text=token, size=16))
+        stems.append(arrow(("token", step), ("state", step), role="input", classes="stem"))
+    drawing = chain(
+        {
+            "label": title,
+            "title": title,
+            "steps": len(tokens),
+            "rows": rows,
+            "nodes": nodes,
+            "arrows": [*wires, *stems],
+            "pitch": 24,
+        }
+    )
+    return el("figure", el("figcaption", title), saveable(t, drawing, "wiring"))

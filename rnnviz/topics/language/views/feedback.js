@@ -1,140 +1,101 @@
 // The last few steps of writing: each token that comes out at the top goes back in at the bottom.
 
-import { channels, mix, rowAt } from "../../../ui/web/diagram/symbols.js";
+import { rowAt } from "../../../ui/web/diagram/symbols.js";
 import { el } from "../../../ui/web/dom.js";
 import { chanceOf, labelOf, percent } from "./bars.js";
 
-// In pixels. The rows are given by their middles.
-const GUTTER = 54;
-const COLUMN = 100;
-const TOKEN = { width: 36, height: 32 };
-const STATE = { width: 56, height: 38 };
-const ROWS = { chance: 10, output: 36, state: 98, input: 160 };
-const HEIGHT = 186;
-const TIP = 6;
+const GUTTER = 54; // about what the rows' names take
+const PITCH = 96;
+const TOKEN = { width: 36, size: 19 };
+const STATE = { width: 56, size: 14 };
 
-const AGES = ["coming", "newest"]; // of the last two columns
+/** @typedef {{ nodes: ChainNode[], arrows: ChainArrow[] }} Marks */
 
 /**
+ * Step n reads token n and gives token n + 1. Step −1 gives a first token that wasn't typed.
  * @param {Writing} writing
  * @param {number} step from 1
  * @param {number} width
- * @param {Colours} colours
  */
-export function feedback(writing, step, width, colours) {
-  const { start, ended, steps, words } = writing;
-  // Column n reads token n and gives token n + 1. Column −1 gives a first token that wasn't typed.
+export function feedback(writing, step, width) {
+  const { start, ended, steps, words, recurrent } = writing;
   const chosen = start + step - 1;
   const last = ended && step === steps ? chosen - 1 : chosen;
-  const room = Math.max(Math.floor((width - GUTTER + COLUMN - STATE.width - 8) / COLUMN), 2);
+  const room = Math.max(Math.floor((width - GUTTER) / PITCH), 2);
   const first = Math.max(last - room + 1, start === 0 ? -1 : 0);
-  const columns = [];
+  /** @type {Marks} */
+  const marks = { nodes: [], arrows: [] };
   for (let index = first; index <= last; index++) {
-    const x = GUTTER + STATE.width / 2 + (index - first) * COLUMN;
-    const age = AGES[chosen - index] ?? "";
-    const place = { class: `step ${age}`, transform: `translate(${x})` };
-    const reading = index < 0 ? counts(writing) : reads(writing, index, index < chosen, colours);
+    const x = index - first;
+    const isNewest = index === chosen - 1;
     const gives = index < chosen && index + 1 >= start;
-    columns.push(
-      el("g", place, [
-        reading,
-        writing.recurrent && index >= 0 && index < last && memory(),
-        gives && output(writing, index + 1),
-        gives && index < last && loop(),
-      ]),
-    );
+    if (index < 0) marks.nodes.push(counts(writing, x));
+    else reads(marks, writing, index, x, index === chosen);
+    if (gives) output(marks, writing, index + 1, x, isNewest);
+    if (gives && index < last) marks.arrows.push(loop(x, isNewest));
+    if (recurrent && index >= 0 && index < last) {
+      marks.arrows.push({ start: ["state", x], end: ["state", x + 1], role: "forward" });
+    }
   }
-  const rows = /** @type {const} */ (["output", "state", "input"]);
-  const names = rows.map((row) => el("text", { class: "row-name", y: ROWS[row] }, words[row]));
-  const frame = { width, height: HEIGHT, role: "img", "aria-label": words.diagram };
-  return el("div", { class: "feedback" }, el("svg", frame, names, columns), legend(writing));
-}
-
-/** @param {Writing} writing @param {number} index @param {boolean} done @param {Colours} colours */
-function reads(writing, index, done, colours) {
-  const name = [el("tspan", {}, "H"), el("tspan", { class: "index", dy: 3 }, String(index + 1))];
-  return [
-    box("read", ROWS.input, TOKEN),
-    el("text", { class: "glyph", y: ROWS.input }, labelOf(writing, writing.tokens[index])),
-    upward("input", ROWS.input - TOKEN.height / 2, ROWS.state + STATE.height / 2),
-    box("state", ROWS.state, STATE),
-    el("text", { class: "symbol", y: ROWS.state - 8 }, name),
-    done && units(rowAt(writing.shades, index), colours),
+  const rows = [
+    { id: "chance", height: 16 },
+    { id: "output", name: words.output, height: 32 },
+    { id: "state", name: words.state, height: 40, gap: 26 },
+    { id: "input", name: words.input, height: 32, gap: 26 },
   ];
+  const spec = { label: words.diagram, steps: room, rows, ...marks, legend: legend(writing) };
+  return el("rv-chain", { class: "feedback", spec });
 }
 
-/** What stands in for a state before the first token. @param {Writing} writing */
-function counts({ words }) {
-  const lines = words.counts.split("\n").map((line, row) => {
-    return el("text", { class: "small", y: ROWS.state - 7 + 14 * row }, line);
-  });
-  return [box("counts", ROWS.state, STATE), lines];
+/**
+ * @param {Marks} marks @param {Writing} writing @param {number} index @param {number} x
+ * @param {boolean} isComing whether its state is yet to be computed
+ */
+function reads({ nodes, arrows }, writing, index, x, isComing) {
+  const text = labelOf(writing, writing.tokens[index]);
+  const state = isComing
+    ? { frame: "muted", dashed: true, classes: "coming" }
+    : { frame: "forward", shades: rowAt(writing.shades, index) };
+  nodes.push({ at: ["input", x], ...TOKEN, text, frame: "input", bold: isComing });
+  nodes.push({ at: ["state", x], ...STATE, formula: `H_${index + 1}`, ...state });
+  arrows.push({ start: ["input", x], end: ["state", x], role: "input" });
 }
 
-/** @param {NumberArray["values"]} shades @param {Colours} colours */
-function units(shades, colours) {
-  const width = (STATE.width - 8) / shades.length;
-  return Array.from(shades, (shade, unit) => {
-    const end = shade > 0 ? colours.positive : colours.negative;
-    const fill = `rgb(${mix(channels(colours.zero), channels(end), Math.abs(shade))})`;
-    const x = 4 - STATE.width / 2 + unit * width;
-    return el("rect", { x, y: ROWS.state + 3, width, height: 12, fill });
-  });
+/**
+ * What stands in for a state before the first token.
+ * @param {Writing} writing @param {number} x @returns {ChainNode}
+ */
+function counts({ words }, x) {
+  return { at: ["state", x], ...STATE, size: 12, text: words.counts, frame: "muted", dashed: true };
 }
 
-/** @param {Writing} writing @param {number} index of the token that comes out */
-function output(writing, index) {
-  const chance = chanceOf(writing, index - writing.start + 1);
-  return [
-    upward("out", ROWS.state - STATE.height / 2, ROWS.output + TOKEN.height / 2),
-    box("given", ROWS.output, TOKEN),
-    el("text", { class: "glyph out", y: ROWS.output }, labelOf(writing, writing.tokens[index])),
-    el("text", { class: "small", y: ROWS.chance }, percent(chance)),
-  ];
+/**
+ * @param {Marks} marks @param {Writing} writing @param {number} index of the token that comes out
+ * @param {number} x @param {boolean} isNewest
+ */
+function output({ nodes, arrows }, writing, index, x, isNewest) {
+  const text = labelOf(writing, writing.tokens[index]);
+  const chance = percent(chanceOf(writing, index - writing.start + 1));
+  const look = isNewest ? { fill: "ink", ink: "paper" } : { frame: "muted" };
+  nodes.push({ at: ["output", x], ...TOKEN, text, ...look });
+  nodes.push({ at: ["chance", x], text: chance, size: 12, ink: "muted" });
+  arrows.push({ start: ["state", x], end: ["output", x] });
 }
 
-function memory() {
-  const end = COLUMN - STATE.width / 2;
-  const line = `M${STATE.width / 2} ${ROWS.state}H${end - TIP}`;
-  return arrow("forward", line, rightTip(end, ROWS.state));
+/**
+ * From the token that came out, down to the next step's input.
+ * @param {number} x @param {boolean} isNewest @returns {ChainArrow}
+ */
+function loop(x, isNewest) {
+  const look = { role: "input", dashed: true, width: isNewest ? 2.5 : 1.4 };
+  return { start: ["output", x], end: ["input", x + 1], route: "around", ...look };
 }
 
-/** From the token that came out, down to the next step's input. */
-function loop() {
-  const [from, middle, to] = [TOKEN.width / 2, COLUMN / 2, COLUMN - TOKEN.width / 2];
-  const bend = 14;
-  const line = [
-    `M${from} ${ROWS.output}H${middle - bend}q${bend} 0 ${bend} ${bend}`,
-    `V${ROWS.input - bend}q0 ${bend} ${bend} ${bend}H${to - TIP}`,
-  ];
-  return arrow("input loop", line.join(""), rightTip(to, ROWS.input));
-}
-
-/** @param {string} role @param {number} from @param {number} to */
-function upward(role, from, to) {
-  return arrow(role, `M0 ${from}V${to + TIP}`, `M0 ${to}l4 ${TIP}h-8z`);
-}
-
-/** @param {number} x @param {number} y */
-function rightTip(x, y) {
-  return `M${x} ${y}l${-TIP} 4v-8z`;
-}
-
-/** @param {string} role @param {string} line @param {string} tip */
-function arrow(role, line, tip) {
-  return el("g", { class: role }, el("path", { d: line }), el("path", { class: "tip", d: tip }));
-}
-
-/** @param {string} kind @param {number} y @param {{ width: number, height: number }} size */
-function box(kind, y, { width, height }) {
-  return el("rect", { class: kind, x: -width / 2, y: y - height / 2, width, height, rx: 6 });
-}
-
-/** @param {Writing} writing */
+/** @param {Writing} writing @returns {ChainKey[]} */
 function legend({ words, recurrent }) {
-  return el("p", { class: "legend" }, [
-    el("span", {}, el("b", { class: "key input dashed" }), words.loop),
-    recurrent && el("span", {}, el("b", { class: "key forward" }), words.memory),
-    el("span", {}, words.units, el("b", { class: "ramp" }), words.limit),
-  ]);
+  return [
+    { role: "input", dashed: true, text: words.loop },
+    ...(recurrent ? [{ role: "forward", text: words.memory }] : []),
+    { text: words.units, ends: [`−${words.limit}`, words.limit] },
+  ];
 }

@@ -124,6 +124,6 @@ def _words(draft: Draft, found: Candidates, scale: Scale) -> dict[str, str]:
         "previous": t("diagram.previous"),
         "memory": t("diagram.memory"),
         "chance": t("writer.chance", temperature=f"{draft.link.temperature:g}"),
-        "units": t("writer.units", shown=shown, hidden=hidden, limit=limit),
+        "units": t("writer.units", shown=shown, hidden=hidden),
         "limit": limit,
     }

@@ -9,6 +9,7 @@ import { feedback } from "./feedback.js";
 import { paper } from "./paper.js";
 
 /** @import { Board } from "../../../ui/web/board.js" */
+/** @import { Chain } from "../../../ui/web/diagram/chain.js" */
 
 const SETTLE_MS = 400; // the server hears of a step once the hand has paused
 
@@ -62,10 +63,11 @@ export class Writer extends PlayingFigure {
     const { writing, cursor } = this;
     const playing = this.isPlaying;
     const text = paper(writing, cursor, playing);
-    const picture = feedback(writing, cursor.step, this.width, this.board.colours);
+    const picture = feedback(writing, cursor.step, this.width);
     this.toggleAttribute("data-playing", playing);
     this.dataset.step = String(cursor.step);
     patch(this, flatten([text, bars(writing, cursor.step, playing), picture]));
+    /** @type {Chain} */ (this.lastElementChild).draw(this.board);
     this.scrollToCursor();
   }
 

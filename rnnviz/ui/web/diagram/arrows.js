@@ -101,9 +101,9 @@ const ROUTERS = {
   },
 
   // Out on the right and in on the left. To an earlier step, it runs back between the two rows.
-  around(from, to) {
+  around(from, to, { shift = 0 }) {
     const start = { x: from.left + from.width, y: middleOf(from).y };
-    const tip = { x: to.left, y: middleOf(to).y };
+    const tip = { x: to.left, y: middleOf(to).y + shift };
     const middle = between(start, tip);
     const [out, back] = tip.x > start.x ? [middle.x, middle.x] : [start.x + 14, tip.x - 20];
     const turns = [{ x: out, y: start.y }];

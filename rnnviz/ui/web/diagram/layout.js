@@ -95,8 +95,9 @@ export class Grid {
   }
 
   /** @param {ChainNode} node @returns {Rectangle} */
-  boxOf({ at: [id, step], width = this.pitch - 4, height, padding = 0 }) {
+  boxOf({ at: [id, step], width: wanted = this.pitch - 4, span, height, padding = 0 }) {
     const row = this.rowOf(id);
+    const width = span ? Math.min(wanted, span * this.pitch) : wanted;
     const size = { width: width + 2 * padding, height: (height ?? row.height) + 2 * padding };
     const top = row.top + (row.height - size.height) / 2;
     return { left: this.xOf(step) - size.width / 2, top, ...size };

@@ -20,15 +20,18 @@ export function nodeShape(node, box, colours) {
   const isButton = Boolean(set || cell);
   const attributes = {
     class: classes.filter(Boolean).join(" "),
+    "text-decoration": node.underlined ? "underline" : undefined,
     opacity: faint && !shades ? FAINT : undefined,
     role: isButton ? "button" : undefined,
     tabindex: set ? 0 : undefined,
     "aria-label": node.label,
+    "aria-pressed": set && chosen,
     "data-cell": cell,
     set,
   };
   return el(set ? "a" : "g", attributes, [
-    (isButton || node.frame || node.wash) && frame(node, box, colours),
+    node.tip && el("title", {}, node.tip),
+    (isButton || node.frame || node.wash || node.fill) && frame(node, box, colours),
     node.share !== undefined && bar(node, box, colours),
     shades && !faint && vector(shades, vectorBox(box, Boolean(node.formula)), colours, node.tint),
     writing(node, box, colours),
@@ -37,8 +40,9 @@ export function nodeShape(node, box, colours) {
 }
 
 /** @param {ChainNode} node @param {Rectangle} box @param {Colours} colours */
-function frame({ frame: role, wash, chosen, faint, dashed, round = 7 }, box, colours) {
-  const paper = role ? colours.paper : "none";
+function frame({ frame: role, wash, fill, chosen, faint, dashed, round = 7 }, box, colours) {
+  const plain = role ? colours.paper : "none";
+  const paper = fill ? colours[fill] : plain;
   const line = role && (chosen ? colours.ink : colours[faint ? "rule" : role]);
   return rectangle(box, {
     class: "frame",
@@ -59,6 +63,7 @@ function bar({ share = 0, tint }, box, colours) {
 /** @param {ChainNode} node @param {Rectangle} box @param {Colours} colours @returns {Content} */
 function writing(node, box, colours) {
   const { text = "", aside = "", bold, shades, size = USUAL_FONT_SIZE } = node;
+  if (node.optional && box.width < 2 * size) return null;
   const { x, y } = middleOf(box);
   const fill = colours[node.faint && shades ? "muted" : (node.ink ?? "ink")];
   const weight = bold ? BOLD : 1;
