@@ -26,6 +26,7 @@ def open_saved(browser, tmp_path):
         path.write_bytes(offline.page(scene(**keys)))
         page.set_viewport_size({"width": width, "height": 900})
         page.goto(path.as_uri())
+        page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
         page.wait_for_function("[...document.querySelectorAll('rv-plot')].every(p => p.drawn)")
         return page
 

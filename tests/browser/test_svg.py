@@ -10,7 +10,7 @@ from tests.browser.hands import download
 from tests.helpers import numbers
 
 SVG = "{http://www.w3.org/2000/svg}"
-PLAIN = {"svg", "g", "rect", "path", "polygon", "text", "tspan", "a"}
+PLAIN = {"svg", "g", "rect", "path", "polygon", "text", "tspan", "a", "title"}
 
 # The share of the pixels that differ between two pictures of the same size
 UNLIKE = """async (sources) => {

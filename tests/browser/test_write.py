@@ -134,6 +134,15 @@ def test_every_view_is_accessible_and_fits_a_phone(visit):
         assert page.locator(".rv").evaluate("root => root.scrollWidth <= root.clientWidth + 1")
 
 
+def test_any_poem_can_be_read_by_keyboard(visit):
+    page = visit("write", lang="zh", view="networks", size=(390, 844))
+    square = page.locator("[data-network=lstm] .shapes button").nth(12)
+    square.press("Enter")
+    assert_keys(page, poem="13")
+    lines = page.locator("[data-network=lstm] .verse-line > span:last-child")
+    assert "".join(lines.all_text_contents()) == square.get_attribute("title")
+
+
 def test_a_link_to_a_trained_model_trains_all_three_networks_again(visit):
     name = "trained_lstm_next_rnn_1_8_1_0.02_10_0_20-data-en"
     page = visit("write", model=name, view="networks", length=10)

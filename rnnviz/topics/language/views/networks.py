@@ -60,16 +60,17 @@ def _card(
     title = t(f"network.{network}")
     printed = [samples[draft.link.poem - 1]] if draft.genre == "verse" else samples
     texts = [piece(draft.start, sample, draft.genre) for sample in printed]
-    form = None
+    choice = form = None
     if draft.genre == "verse":
         share = f"{_count_well_formed(draft, samples)} / {len(samples)}"
         label = t("write.well_formed")
         choice = shapes(t("write.choose_poem", network=title), _poems(draft, samples))
-        form = [choice, measure(share, label)]
+        form = measure(share, label)
     return el(
         f"section.card.rival.{role(network)}",
         el("h2", title),
         el("p.rule", t(f"write.sees_{network}")),
+        choice,
         pieces(title, texts),
         form,
         _perplexity_bar(draft, network, perplexities),
