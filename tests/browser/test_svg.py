@@ -78,12 +78,11 @@ def test_every_step_is_saved_and_a_visitors_text_stays_text(visit):
 def test_a_file_opened_alone_has_the_pages_pixels(visit, tmp_path, dark):
     page = visit(dark=dark, view="gates", cell="lstm", size=(1440, 1200))
     area = page.locator(".circuit").bounding_box()
-    area["width"] -= 60  # without the button
     on_page = page.screenshot(clip=area)
     path = download(page, "Save the diagram as an SVG image", tmp_path)
     across, down = numbers(ET.parse(path).find(f"{SVG}g").get("transform"))
     page.goto(path.as_uri())
-    alone = page.screenshot(clip=area | {"x": area["x"] + across, "y": area["y"] + down})
+    alone = page.screenshot(clip=area | {"x": across, "y": down})
     page.goto("about:blank")
     pictures = [f"data:image/png;base64,{b64encode(png).decode()}" for png in (on_page, alone)]
     assert page.evaluate(UNLIKE, pictures) < 0.02  # the fonts differ

@@ -115,7 +115,8 @@ export class BackpropDrawing extends NetworkDrawing {
         classes: target ? "chance aimed" : "chance",
         width,
         text: name,
-        aside: share,
+        aside: target ? share : undefined, // the loss depends on this one alone
+        tip: share,
         size: BAR_SIZE,
         bold: target,
         share: probability,

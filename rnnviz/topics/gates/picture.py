@@ -215,7 +215,7 @@ class Drawing:
     def output(self, title: Content, value: float) -> Content:
         """Under the pipe that reads."""
         name = label("terminal", Point(TAP, SPOUT.y + 26), title)
-        return [name, gauge("output", Point(TAP, SPOUT.y + 50), value, "terminal.strong")]
+        return [name, gauge("output", Point(TAP, SPOUT.y + 54), value, "terminal.strong")]
 
     def top(self) -> Iterator[Content]:
         circuit = self.circuit
