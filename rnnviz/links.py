@@ -5,6 +5,7 @@ The fields of a `Link` class give each key its type, range and default.
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, ClassVar, Literal, Self, get_args
 from urllib.parse import urlencode
 
@@ -66,7 +67,7 @@ class Link(BaseModel, frozen=True, allow_inf_nan=False):
 
     def default(self, key: str) -> object:
         """What a key stands for when this link leaves it out."""
-        return type(self).model_fields[key].default
+        return _defaults(type(self))[key]
 
     def _non_defaults(self) -> dict[str, str]:
         return {key: _as_text(value) for key, value in self if value != self.default(key)}
@@ -94,6 +95,11 @@ class Link(BaseModel, frozen=True, allow_inf_nan=False):
         field = cls.model_fields[key]
         registered = (tuple(rule.names) for rule in field.metadata if isinstance(rule, OneOf))
         return next(registered, get_args(field.annotation))
+
+
+@cache
+def _defaults(kind: type[Link]) -> dict[str, object]:
+    return {key: field.default for key, field in kind.model_fields.items()}
 
 
 def _as_text(value: object) -> str:

@@ -36,7 +36,8 @@ class Parcels:
                 tag, attributes, children = part
                 if "spec" in attributes:
                     attributes = attributes | {"spec": self._spec(tag, attributes["spec"])}
-                part = Element(tag, attributes, self.take_from(children))
+                if tag != "table":  # it holds no figure, and most of a page's elements
+                    part = Element(tag, attributes, self.take_from(children))
             rest.append(part)
         return rest
 
