@@ -12,12 +12,14 @@ ROUNDS = 5
 
 
 def launch(browser: Browser, script: str) -> float:
-    """Milliseconds from starting the server to the first heatmap."""
+    """Milliseconds from starting the server to the first picture."""
     page = browser.new_page()
     start = time.perf_counter()
     with serving(streamlit(script)) as server:
         page.goto(server.url)
-        page.wait_for_function("document.querySelector('.hm image')", timeout=90_000)
+        page.wait_for_function(
+            "document.querySelector('.hm image, rv-diagram .cell')", timeout=90_000
+        )
         elapsed = time.perf_counter() - start
     page.close()
     return 1000 * elapsed

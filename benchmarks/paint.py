@@ -40,14 +40,13 @@ _WATCH = """(finished) => {
   }, { once: true, capture: true }));
 }"""
 
-# Notes the time of each frame in which the diagram has new numbers, and the heatmap is up to date.
+# Notes the time of each frame in which the diagram has new numbers.
 _NOTE_PICTURES = """() => {
   window.pictures = [];
   const numbers = () => document.querySelector(".readout").textContent;
   let last = numbers();
   const frame = () => {
-    const plot = document.querySelector("#states rv-plot");
-    if (numbers() !== last && plot.shown === plot.given.spec) {
+    if (numbers() !== last) {
       last = numbers();
       pictures.push(performance.now());
     }
@@ -112,7 +111,7 @@ def step(page: Page, url: str, run: int) -> float:
     """The median press that moves to the diagram's next step."""
     page.goto(f"{url}/?seed={42 + run}")
     settle(page)
-    page.locator(".stage").focus()
+    page.locator(".stage").first.focus()
     chosen = "document.querySelector('.cell.chosen').dataset.cell === '0,0,{}'"
     return median(press(page, "ArrowRight", chosen.format(n % 4)) for n in range(PRESSES))
 

@@ -107,7 +107,7 @@ def test_tokens_and_compare_are_one_view_that_opens_at_either_part():
     tokens, compare = (text_of(views.open_view(scene(view=v))) for v in ("tokens", "compare"))
     assert tokens.startswith(text_of(say(Words(), "tokens.about_one_hot", size=3, width=3)))
     assert compare.startswith(text_of(headline(scene())))
-    assert sorted(tokens) == sorted(compare)
+    assert sorted(tokens + Words()("compare.inputs")) == sorted(compare)  # the title of a fold
 
 
 def test_the_memory_tab_opens_the_same_view_whatever_came_before():

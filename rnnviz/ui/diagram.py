@@ -20,7 +20,7 @@ from rnnviz.words import Words, templates
 
 PRINTED_UNITS = 8
 _BANDS = 20
-_DRAWN_UNITS = 32  # more would be thinner than a line
+DRAWN_UNITS = 32  # more would be thinner than a line
 _MOVING_VALUES = 4000  # states × units. Of a large network, fewer units move.
 _FEWEST_MOVING_UNITS = 4
 _REACH = 4  # a sum is drawn up to so many times the colour scale's end
@@ -98,7 +98,7 @@ def _sums(trace: Trace, scale: Scale) -> SumsSpec | None:
         return None
     block = cell.block(cell.candidate)
     places = trace["h"].shape[:-1]  # [layers, directions, steps]
-    units = min(max(_MOVING_VALUES // places.numel(), _FEWEST_MOVING_UNITS), _DRAWN_UNITS)
+    units = min(max(_MOVING_VALUES // places.numel(), _FEWEST_MOVING_UNITS), DRAWN_UNITS)
     passes = [
         torch.stack([terms.from_input, terms.carried, terms.total], 1)
         for terms in terms_by_step(trace, block.name, units)
@@ -138,8 +138,8 @@ def layers_spec(t: Words, trace: Trace, scale: Scale | None = None) -> DiagramSp
     inputs = _widen_one_hot(array(trace.inputs))  # [steps, features]
     scale = scale or Scale.of(states)
     words = section(t, "diagram")
-    if trace.hidden > _DRAWN_UNITS:
-        words = {**words, "value": t("diagram.first_units", count=_DRAWN_UNITS, all=trace.hidden)}
+    if trace.hidden > DRAWN_UNITS:
+        words = {**words, "value": t("diagram.first_units", count=DRAWN_UNITS, all=trace.hidden)}
     return {
         "title": "",
         "remark": "",
@@ -150,9 +150,9 @@ def layers_spec(t: Words, trace: Trace, scale: Scale | None = None) -> DiagramSp
         "tags": None,
         "repeat": None,
         "hidden": trace.hidden,
-        "shades": shades(states[..., :_DRAWN_UNITS], scale),
+        "shades": shades(states[..., :DRAWN_UNITS], scale),
         "numbers": states[..., :PRINTED_UNITS],
-        "inputs": shades(inputs[:, :_DRAWN_UNITS], Scale.of(inputs)),
+        "inputs": shades(inputs[:, :DRAWN_UNITS], Scale.of(inputs)),
         "sums": None,
         "limit": "1" if scale.limit == 1 else number(scale.limit, 1),
         "brief": True,

@@ -77,8 +77,23 @@ def heatmap(page, name="states"):
     return list(zip(*units, strict=True))
 
 
+def own(page, selector):
+    """In the diagram of the page's own network, and not in that of its baseline."""
+    return page.locator(".network").first.locator(selector)
+
+
+def states(page):
+    """The selected layer's [steps, units]: the heatmap's, or else the diagram's first eight."""
+    if page.locator("#states").count():
+        return heatmap(page)
+    packed, at = page.locator("rv-diagram").evaluate(
+        "({ network: { numbers }, selected }) => [[[...numbers.values], numbers.shape], selected]"
+    )
+    return np.reshape(*packed)[at["layer"], at["direction"]].tolist()
+
+
 def readout(page):
-    return numbers(page.locator(".readout").inner_text().partition("=")[2])
+    return numbers(page.locator(".readout").first.inner_text().partition("=")[2])
 
 
 def download(page, name, folder, within="body"):

@@ -8,14 +8,14 @@ from torch import nn
 import rnnviz
 from rnnviz.scene.settings import Settings
 from scripts.harness import settle
-from tests.browser.hands import click, download, files, heatmap, readout, upload
+from tests.browser.hands import click, download, files, own, readout, states, upload
 from tests.helpers import close, scene
 
 
 def shown_states(page):
-    expect(page.locator("#states .hm")).to_be_visible()
+    expect(page.locator("#view-network .cell.state").first).to_be_visible()
     settle(page)
-    return heatmap(page)
+    return states(page)
 
 
 def test_files_out_and_back_in(visit, tmp_path):
@@ -39,8 +39,8 @@ def test_files_out_and_back_in(visit, tmp_path):
     click(page, "Network")
     files(page)
     offline = visit(url=download(page, "Offline page", tmp_path).as_uri(), leaving=page)
-    assert offline.locator(".word").all_text_contents() == trace.tokens
-    offline.locator("[data-cell='0,1,1'].cell").click()
+    assert own(offline, ".word").all_text_contents() == trace.tokens
+    own(offline, "[data-cell='0,1,1'].cell").click()
     close(readout(offline), trace["h"][0, 1, 1], 5e-5)
     expect(offline.locator("h2:visible")).to_have_text("The sums at step 2, “<b>”")
     page = visit(model="upload", text=keys["text"], split="spaces", leaving=offline)

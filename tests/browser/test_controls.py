@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from rnnviz.core.draw import MAX_UNITS
 from rnnviz.palette import LIGHT
 from scripts.harness import settle
-from tests.browser.hands import assert_keys, click, heatmap, keys_of, more
+from tests.browser.hands import assert_keys, click, heatmap, keys_of, more, states
 from tests.helpers import close, pytorch_output, scene
 
 PHONE = (390, 844)
@@ -39,7 +39,7 @@ def along(slider, share):
 
 
 def test_the_picture_follows_a_drag_and_the_newest_value_wins(visit):
-    page = visit(step=1)
+    page = visit(step=1, view="states")
     slider = page.get_by_role("slider", name="Hidden units")
     assert_keys(page, v="1")
     slider.evaluate(WATCH)
@@ -92,7 +92,7 @@ def test_a_control_keeps_its_place_and_focus_as_notices_come_and_go(visit):
 def test_on_a_phone_a_finger_drags_with_the_picture_in_sight(visit):
     page = visit(size=PHONE)
     for part in ("#pages", "h1", "#controls .main", "input[bind=text]", "p.point", ".stage"):
-        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+        expect(page.locator(part).first).to_be_in_viewport(ratio=1)
     page.locator(".rv").evaluate("board => board.scrollIntoView({ block: 'end' })")
     expect(page.locator("h1")).not_to_be_in_viewport()
     expect(page.locator("#controls .main")).to_be_in_viewport(ratio=1)
@@ -111,7 +111,7 @@ def test_on_a_phone_a_finger_drags_with_the_picture_in_sight(visit):
     assert_keys(page, memory="0")
     worked = scene()
     each_alone = [worked.model.rnn(x[None])[0].detach() for x in worked.trace.inputs]
-    close(heatmap(page), torch.cat(each_alone))  # with the finger still down
+    close(states(page), torch.cat(each_alone))  # with the finger still down
     assert slider.bounding_box() == place
     touch("touchEnd")
     devtools.detach()
@@ -133,7 +133,7 @@ def test_a_bad_number_is_named_and_loses_nothing(visit):
     box.press("Enter")
     assert_keys(page, seed="8", layers="5")
     assert not page.get_by_role("alert").count()
-    close(heatmap(page), pytorch_output(seed=8, layers=5))
+    close(states(page), pytorch_output(seed=8, layers=5))
     click(page, "Reset")
     expect(box).to_have_value("42")
 
@@ -161,7 +161,7 @@ _SKETCHED = """(plot, [units, steps]) => {
 
 
 def test_a_held_slider_sketches_pytorchs_states_and_plotly_draws_them_on_release(visit):
-    page = visit()
+    page = visit(view="states")
     plot = page.locator("#states rv-plot")
     box = page.get_by_role("slider", name="Hidden units").bounding_box()
     page.mouse.move(box["x"] + 0.1 * box["width"], box["y"] + box["height"] / 2)
@@ -171,11 +171,11 @@ def test_a_held_slider_sketches_pytorchs_states_and_plotly_draws_them_on_release
     assert_keys(page, hidden=str(hidden))
     page.wait_for_function("p => p.shown === p.given.spec", arg=plot.element_handle())
     expect(plot.locator("canvas")).to_be_visible()
-    states = pytorch_output(hidden=hidden)[..., None]
+    values = pytorch_output(hidden=hidden)[..., None]
     zero, positive, negative = (
         torch.tensor([*bytes.fromhex(LIGHT[role][1:])]) for role in ("zero", "positive", "negative")
     )
-    expected = zero + states.abs() * (torch.where(states > 0, positive, negative) - zero)
+    expected = zero + values.abs() * (torch.where(values > 0, positive, negative) - zero)
     assert (torch.tensor(plot.evaluate(_SKETCHED, [hidden, 4])) - expected).abs().max() <= 1
     page.mouse.up()
     settle(page)

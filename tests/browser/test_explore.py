@@ -13,33 +13,23 @@ from tests.browser.hands import (
     copied,
     download,
     files,
-    heatmap,
     keys_of,
     more,
+    own,
     readout,
+    states,
     unfold,
 )
 from tests.helpers import SENTENCES, close, numbers, pytorch_output
 
 
-def test_the_landing_page_makes_its_point_without_scrolling(visit):
-    page, output = visit(), pytorch_output()
-    for part in ("input[bind=text]", "p.point", ".stage", "#states"):
-        expect(page.locator(part)).to_be_in_viewport(ratio=1)
-    close(
-        numbers(page.locator("p.point").inner_text()),
-        [3, 4, 0, (output[2] - output[3]).norm()],
-        5e-4,
-    )
-
-
 def test_the_numbers_on_the_page_are_pytorchs(visit, tmp_path):
     keys = {"text": "I saw the saw", "layers": 2, "bi": 1, "hidden": 4, "seed": 7}
     page, output = visit(**keys), pytorch_output(**keys)
-    page.locator("[data-cell='1,1,1'].cell").click()
+    own(page, "[data-cell='1,1,1'].cell").click()
     assert_keys(page, step="2", dir="backward")
     close(readout(page), output[1, 4:], 5e-5)
-    close(heatmap(page), output[:, 4:])
+    close(states(page), output[:, 4:])
     page.locator(".inside:visible summary").click()
     *parts, total, result = (
         [*map(numbers, row.locator("td").all_inner_texts())]
@@ -61,6 +51,7 @@ def test_the_numbers_on_the_page_are_pytorchs(visit, tmp_path):
     files(page)
     rows = list(csv.reader(download(page, "CSV", tmp_path).open(encoding="utf-8-sig")))
     close([[float(cell) for cell in row[4:]] for row in rows[-4:]], output[:, 4:])
+    click(page, "States")
     assert download(page, "PNG", tmp_path).read_bytes().startswith(b"\x89PNG")
 
 
@@ -74,7 +65,8 @@ def test_awkward_sentences_show_as_typed(visit):
         tokens = [unicodedata.normalize("NFC", token) for token in case["tokens"]]
         assert_keys(page, v="1")
         assert keys_of(page).get("text", "我在画画") == case["text"]
-        assert page.locator(".word").all_text_contents() == tokens
+        assert own(page, ".word").all_text_contents() == tokens
+        click(page, "States")
         ticks = [
             tick.replace("\u200b", "")
             for tick in page.locator("#states .xtick text").all_text_contents()
@@ -92,7 +84,7 @@ def test_a_bad_key_is_named_and_the_others_hold(visit, pair):
     key, value = pair.split("=")
     page = visit(text="a b", **{key: value})
     expect(page.get_by_role("alert")).to_contain_text(f"“{key}”")
-    close(heatmap(page), pytorch_output(text="a b"))
+    close(states(page), pytorch_output(text="a b"))
 
 
 def test_other_links(visit):
@@ -105,18 +97,18 @@ def test_other_links(visit):
     expect(page.get_by_label("Sentence", exact=True)).to_have_value("画" * 257)
     page = visit(text="我在画画" * 64, act="relu", memory=2, hidden=64, layers=6, leaving=page)
     expect(page.get_by_role("alert")).to_contain_text("exploded at step")
-    assert "NaN" not in page.locator(".rv").inner_text() and max(map(max, heatmap(page))) > 0.5
+    assert "NaN" not in page.locator(".rv").inner_text() and max(map(max, states(page))) > 0.5
 
 
 def test_steps_follow_the_order_of_computation_without_the_server(visit, own_app):
-    page = visit(url=f"{own_app.url}/?layers=2&bi=1&text=a+b")
+    page = visit(url=f"{own_app.url}/?layers=2&bi=1&text=a+b&hidden=40")  # with a heatmap
     own_app.process.kill()
     own_app.process.wait()
-    page.locator(".stage").focus()
+    own(page, ".stage").focus()
     visited = []
     for _ in range(8):
-        page.locator(".stage").dispatch_event("keydown", {"key": "ArrowRight"})
-        visited.append(page.locator(".cell.chosen").get_attribute("data-cell"))
+        own(page, ".stage").dispatch_event("keydown", {"key": "ArrowRight"})
+        visited.append(own(page, ".cell.chosen").get_attribute("data-cell"))
         assert page.locator("#states .mark").get_attribute("data-step") == str(
             int(visited[-1][-1]) + 1
         )
@@ -129,7 +121,7 @@ def test_play_and_fold(visit):
     expect(page.locator(".cell.later")).not_to_have_count(0)
     expect(page.get_by_role("button", name="▶ Play")).to_be_visible(timeout=20_000)
     click(page, "Folded")
-    expect(page.locator(".cell.state")).to_have_count(1)
+    expect(own(page, ".cell.state")).to_have_count(1)
 
 
 def test_memory_redraws_while_it_is_dragged(visit):
@@ -153,15 +145,15 @@ def test_a_link_survives_a_new_browser_a_new_server_and_a_change_of_language(vis
         page.keyboard.press(key)
     assert_keys(page, edits="hh2f_1_h1_1 hh2f_1_h2_2 hh2f_1_h3_-3")
     click(page, "Network")
-    page.locator(".word").nth(1).click()
+    own(page, ".word").nth(1).click()
     assert_keys(page, step="2")
-    link, states, chosen = copied(page, "Copy link"), heatmap(page), readout(page)
+    link, drawn, chosen = copied(page, "Copy link"), states(page), readout(page)
     assert link == page.url
     click(page, "中文")
     expect(page.get_by_role("slider", name="层数")).to_have_value("2")
-    assert (heatmap(page), readout(page)) == (states, chosen)
+    assert (states(page), readout(page)) == (drawn, chosen)
     again = visit(url=link.replace(app.url, classroom.url), locale="zh-CN")
-    assert (heatmap(again), readout(again)) == (states, chosen)
+    assert (states(again), readout(again)) == (drawn, chosen)
     expect(again.get_by_label("句子", exact=True)).to_have_value("a&b 画 画")
 
 
@@ -172,7 +164,7 @@ def test_new_weights_and_reset(visit):
     assert "seed" in keys_of(page)
     click(page, "Reset")
     assert page.url.endswith("/?v=1")
-    close(heatmap(page), pytorch_output())
+    close(states(page), pytorch_output())
 
 
 def test_pointing_at_a_token_shows_what_choosing_it_would(visit):
@@ -294,7 +286,7 @@ def test_a_language_models_line_ends_survive_the_box_and_the_link(visit):
     page.reload()
     settle(page)
     expect(box).to_have_value("A:\nO \n")
-    expect(page.locator(".stage .word")).to_have_text(list("A:↵O␣↵"))
+    expect(own(page, ".stage .word")).to_have_text(list("A:↵O␣↵"))
     page.get_by_role("link", name="Let this model write").click()
     assert_keys(page, model="shakespeare-rnn")
     assert "/write?" in page.url

@@ -95,12 +95,15 @@ def test_explore(page, app):
     page.follow_copied_link()
     shown = numbers(page.find(".readout").text.partition("=")[2])
     close(shown, pytorch_output(text="I saw the saw", hidden=4)[1], 5e-5)
-    assert page.find("#states .hm").is_displayed()
+    assert page.find(".network + .network .cell").is_displayed()
 
     page.click("button[svg]")
     file = page.downloads / "diagram.svg"
     page.until(lambda: file.exists() and file.read_bytes().endswith(b"</svg>"))
     assert {"I", "saw", "the"} <= set(ET.parse(file).getroot().itertext())
+
+    page.click("#bar .tab:nth-child(2)")
+    assert page.find("#states .hm").is_displayed()
 
 
 def test_lesson(page, app):

@@ -7,7 +7,8 @@ from playwright.sync_api import expect
 from rnnviz.topics.memory.examples import LONG_TEXT
 from rnnviz.words import Words
 from scripts.harness import settle
-from tests.browser.hands import assert_keys, click, keys_of, unfold
+from tests.browser.hands import assert_keys, click, keys_of, own, unfold
+from tests.helpers import close, numbers, pytorch_output
 
 LAPTOP = (1280, 720)
 PHONE = (390, 844)
@@ -22,6 +23,9 @@ _CONTROLS_ABOVE = """(height) => {
   });
   return [...new Set(inSight)].map((control) => control.ariaLabel ?? control.textContent);
 }"""
+
+_FILLS = """(cell) =>
+  [...cell.querySelectorAll("[fill]:not(.frame)")].map((tile) => tile.getAttribute("fill"))"""
 
 # Whether the top edge of what has the focus is covered by a sticky part, or is off the screen
 _FOCUS_IS_HIDDEN = """() => {
@@ -44,17 +48,33 @@ def test_few_controls_stand_above_the_picture(visit, lang):
 
 
 @pytest.mark.parametrize("lang", ["en", "zh"])
+def test_a_laptop_shows_two_different_columns_beside_two_equal_ones(visit, lang):
+    page, output = visit(size=LAPTOP, lang=lang), pytorch_output()
+    for part in page.locator("input[bind=text], p.point, .network, .player, .legend").all():
+        expect(part).to_be_in_viewport(ratio=1)
+    apart = (output[2] - output[3]).norm()
+    close(numbers(page.locator("p.point").inner_text()), [3, 4, apart, 0], 5e-4)
+    third, fourth = (page.locator(f".cell[data-cell='0,0,{step}']").all() for step in (2, 3))
+    are_equal = [
+        a.evaluate(_FILLS) == b.evaluate(_FILLS) for a, b in zip(third, fourth, strict=True)
+    ]
+    assert are_equal == [False, True]
+    assert page.evaluate("window.Plotly") is None
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
 def test_a_phone_shows_the_point_and_the_ways_to_start(visit, lang):
     t = Words(lang)
     page = visit(size=PHONE, lang=lang)
     for part in ("input[bind=memory]", "#front", ".claim", ".stage", ".bracket.above text"):
-        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+        expect(page.locator(part).first).to_be_in_viewport(ratio=1)
+    expect(page.locator(".network .heading").last).to_be_in_viewport(ratio=1)
     assert len({tab.bounding_box()["y"] for tab in page.locator(".tabs > *").all()}) == 1
 
     click(page, t("explore.examples"))
     page.get_by_role("link", name=t("start.trained")).click()
     expect(page.locator(".claim strong")).to_have_text([t("tag.VERB"), t("tag.NOUN")])
-    assert page.locator(".stage").evaluate("stage => stage.scrollWidth <= stage.clientWidth")
+    assert own(page, ".stage").evaluate("stage => stage.scrollWidth <= stage.clientWidth")
 
     click(page, t("explore.examples"))
     click(page, t("start.own"))
@@ -62,7 +82,7 @@ def test_a_phone_shows_the_point_and_the_ways_to_start(visit, lang):
     assert_keys(page, text="to be or not to be, that is the question")
     assert "model" not in keys_of(page)
     expect(page.locator(".claim")).to_contain_text("“to”")
-    expect(page.locator(".bracket.above text")).to_be_in_viewport(ratio=1)
+    expect(own(page, ".bracket.above text")).to_be_in_viewport(ratio=1)
 
     page.get_by_role("link", name=t("start.lesson")).click()
     settle(page)

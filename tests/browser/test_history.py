@@ -8,7 +8,16 @@ from playwright.sync_api import expect
 
 from rnnviz.scene.settings import MAX_CHARACTERS
 from scripts.harness import ROOT, serving, settle, streamlit
-from tests.browser.hands import assert_keys, click, copied, files, heatmap, keys_of, more, share
+from tests.browser.hands import (
+    assert_keys,
+    click,
+    copied,
+    files,
+    keys_of,
+    more,
+    share,
+    states,
+)
 from tests.helpers import close, pytorch_output
 
 # A host that has the last word on `runner.fastReruns`. The patch `stop` ends its run before it has
@@ -83,7 +92,7 @@ def test_back_and_forward_step_through_changes(visit):
         page.go_forward()
     expect(box).to_have_value("a b c")
     settle(page)
-    close(heatmap(page), pytorch_output(text="a b c", seed=int(keys_of(page)["seed"])))
+    close(states(page), pytorch_output(text="a b c", seed=int(keys_of(page)["seed"])))
     assert (entries(page), keys_of(page)["step"]) == (before + 4, "2")
 
 

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from rnnviz.scene.settings import MAX_CHARACTERS, MAX_EDITS_LENGTH, Settings
 from scripts.harness import ROOT, Server, free_port, serving, settle, streamlit, wait_until_healthy
-from tests.browser.hands import RNNVIZ, assert_keys, copied, heatmap, missing, share, upload
+from tests.browser.hands import RNNVIZ, assert_keys, copied, missing, share, states, upload
 from tests.helpers import close, pytorch_output
 
 NGINX = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
@@ -60,7 +60,7 @@ def test_a_visitor_outlives_their_replica(visit, proxied):
     in_use.process.kill()
     page.reload()
     settle(page)
-    close(heatmap(page), pytorch_output(hidden=6))
+    close(states(page), pytorch_output(hidden=6))
 
     text = " ".join(["𠮷" * 999, "𠮷" * 1000])
     edits = " ".join(f"hh1f_{n}_h1_0.1234567" for n in range(1, 370))[
@@ -88,9 +88,9 @@ def test_the_cloud_entry_point(visit):
     forced = ["--runner.fastReruns=true", "--client.showErrorDetails=false"]
     with serving([*streamlit("deploy/streamlit_app.py"), *forced]) as server:
         page = visit(url=server.url)
-        close(heatmap(page), pytorch_output())
+        close(states(page), pytorch_output())
         for _ in range(3):
             page.get_by_role("slider", name="Hidden units").press("ArrowRight")
         assert_keys(page, hidden="8")
-        close(heatmap(page), pytorch_output(hidden=8))
+        close(states(page), pytorch_output(hidden=8))
         assert "Traceback" not in server.log.read_text()

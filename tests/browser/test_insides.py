@@ -188,7 +188,7 @@ def test_streamlit_tells_when_it_is_idle(visit):
 
 
 def test_plotly_tells_where_it_drew_a_heatmap(visit):
-    page = visit()
+    page = visit(view="states")
     plot = page.locator("#states rv-plot")
     plot.scroll_into_view_if_needed()
     image = drawn_box(plot, plot.locator(".hm image"))

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from scripts.harness import ROOT, serving
-from tests.browser.hands import heatmap
+from tests.browser.hands import states
 from tests.helpers import close, pytorch_output
 
 pytestmark = [
@@ -36,7 +36,7 @@ def test_the_command_works_from_an_empty_folder(visit, clean, tmp_path, way):
     subprocess.run([programs / "pip", "install", "-q", *pinned, source], check=True)
     with serving([str(programs / "rnnviz"), "--port", "{port}"], cwd=tmp_path) as server:
         page = visit(url=server.url)
-        close(heatmap(page), pytorch_output())
+        close(states(page), pytorch_output())
         assert (
             page.locator(".rv").evaluate(
                 "e => getComputedStyle(e).getPropertyValue('--st-primary-color')"

@@ -169,7 +169,7 @@ def test_an_embed_in_a_course_page(visit, tmp_path):
         course.shutdown()
     frame = page.frame_locator("iframe")
     close(
-        numbers(frame.locator(".readout").inner_text().partition("=")[2]),
+        numbers(frame.locator(".readout").first.inner_text().partition("=")[2]),
         pytorch_output(text='"画"')[1],
         5e-5,
     )

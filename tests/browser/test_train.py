@@ -27,7 +27,7 @@ def train(page, button="Train all four"):
 
 def explore(page, row):
     row.get_by_role("link", name="Open in Explore").click()
-    expect(page.locator("#view-network #states .hm")).to_be_visible()
+    expect(page.locator("#view-network .cell.state").first).to_be_visible()
     settle(page)
 
 
@@ -54,6 +54,7 @@ def test_train_scrub_download_and_reopen(visit, app, classroom, tmp_path):
     model = rnnviz.load(download(page, "Bidirectional RNN", tmp_path, "#model-files"))
     assert (rnnviz.trace(model, "画").output != rnnviz.trace(untrained, "画").output).any()
     explore(page, page.locator("[data-network=birnn]"))
+    click(page, "States")
     close(heatmap(page), rnnviz.trace(model, "我在画画").output[:, :16])
     again = visit(url=page.url.replace(app.url, classroom.url))
     expect(again.locator("#states .hm")).to_be_visible()

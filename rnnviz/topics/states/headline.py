@@ -67,12 +67,12 @@ def opening(scene: Scene) -> Content:
     return point(answer) if answer else None
 
 
-def marked_repeat(scene: Scene) -> Repeat | None:
-    """The two steps that the headline speaks of, for the diagram to mark."""
+def marked_repeat(scene: Scene, trace: Trace) -> Repeat | None:
+    """The two steps that the headline speaks of, for a diagram of the scene or of its baseline."""
     pair = _known_repeat(scene)
     if pair is None:
         return None
-    above = scene.t(f"headline.{_MARKS[_repeat_verdict(scene, *pair)]}")
+    above = scene.t(f"headline.{_MARKS[_repeat_verdict(scene, trace, *pair)]}")
     return {"steps": pair, "below": scene.t("headline.same_input"), "above": above}
 
 
@@ -88,11 +88,11 @@ def _known_repeat(scene: Scene) -> tuple[int, int] | None:
     return pairs[0] if pairs else None
 
 
-def _repeat_verdict(scene: Scene, a: int, b: int) -> str:
+def _repeat_verdict(scene: Scene, trace: Trace, a: int, b: int) -> str:
     """What becomes of a token that stands at two steps."""
-    tags = _tags(scene.trace)
-    if not _apart(scene.trace, a, b):
-        return "same" if _remembers(scene) else "no_memory"
+    tags = _tags(trace)
+    if not _apart(trace, a, b):
+        return "same" if remembers(scene) else "no_memory"
     if tags is None:
         return "differs"
     answered = "predicted" if scene.spec.predicts_tokens else "tagged"
@@ -105,7 +105,7 @@ def _repeated_token(scene: Scene, a: int, b: int) -> Claim:
     values = {"token": token, "times": times}
     if _tags(scene.trace):
         values |= {"first": _answer(scene, a), "second": _answer(scene, b)}
-    return Claim(_repeat_verdict(scene, a, b), values, _distances(scene, a, b))
+    return Claim(_repeat_verdict(scene, scene.trace, a, b), values, _distances(scene, a, b))
 
 
 def _distances(scene: Scene, a: int, b: int) -> Content:
@@ -187,7 +187,7 @@ def _selected_token(scene: Scene) -> Claim:
     return Claim("context" if apart else "no_context", {"subject": subject}, evidence)
 
 
-def _remembers(scene: Scene) -> bool:
+def remembers(scene: Scene) -> bool:
     """Whether anything can pass from step to step. Gates pass it on without W_hh."""
     if not scene.network.has_memory:
         return False

@@ -1,6 +1,8 @@
-"""The opening view: the network, its hidden states, and the sums of the selected place."""
+"""The opening view: the network beside its feedforward baseline, or beside its heatmap."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -9,17 +11,19 @@ from rnnviz.core.spec import MAX_HIDDEN
 from rnnviz.core.trace import Trace, array
 from rnnviz.data.limits import MAX_INPUTS
 from rnnviz.palette import Scale
-from rnnviz.scene.parts import titled
+from rnnviz.scene.parts import network_name, titled
 from rnnviz.scene.scene import Scene
 from rnnviz.scene.view import View, selected
 from rnnviz.topics.states.arithmetic import opening_states
-from rnnviz.topics.states.headline import marked_repeat, opening
+from rnnviz.topics.states.headline import marked_repeat, opening, remembers
 from rnnviz.topics.translation.figures import decoded
 from rnnviz.ui.charts import heatmaps, paths
-from rnnviz.ui.diagram import diagram
+from rnnviz.ui.diagram import DRAWN_UNITS, Compared, diagram, diagram_pair
 from rnnviz.ui.markup import Content, Element, el
 from rnnviz.ui.parts import chart
 from rnnviz.words import templates
+
+_MOST_COMPARED = 12  # tokens. Two diagrams of more would each show too small a part.
 
 
 def series(scene: Scene) -> list[Content]:
@@ -100,7 +104,7 @@ def marked_diagram(scene: Scene) -> Element:
         scene.t,
         scene.trace,
         predicts=scene.spec.predicts_tokens,
-        repeat=marked_repeat(scene),
+        repeat=marked_repeat(scene, scene.trace),
         glosses=glosses(scene),
     )
 
@@ -112,12 +116,56 @@ def glosses(scene: Scene) -> list[str] | None:
     return glosses.split(" | ") if glosses else None
 
 
+def _baseline(scene: Scene) -> Scene | None:
+    """The same weights and head on each token alone, where the two can stand side by side."""
+    trace = scene.trace
+    is_short_text = not scene.reads_numbers and len(trace.tokens) <= _MOST_COMPARED
+    if not is_short_text or "classroom" not in scene.offers or not scene.network.has_memory:
+        return None
+    alone = Trace.run(scene.network.baseline(), trace.inputs, trace.tokens, head=trace.head)
+    if alone.overflow() is not None:
+        return None
+    return replace(scene, trace=alone, key=(scene.key, "baseline"))
+
+
+def _comparison(scene: Scene, baseline: Trace) -> Element:
+    t = scene.t
+    name = network_name(scene)
+    passes = "pair.both_ways" if scene.network.bidirectional else "pair.passes_on"
+    recurrent = Compared(
+        scene.trace,
+        title=name[0].upper() + name[1:],
+        remark=t(passes if remembers(scene) else "pair.cut_off"),
+        repeat=marked_repeat(scene, scene.trace),
+    )
+    feedforward = Compared(
+        baseline,
+        title=t("pair.feedforward" if baseline.depth == 1 else "network.feedforward"),
+        remark=t("pair.alone"),
+        repeat=marked_repeat(scene, baseline),
+    )
+    predicts = scene.spec.predicts_tokens
+    return diagram_pair(t, recurrent, feedforward, predicts=predicts, glosses=glosses(scene))
+
+
+def _heatmaps(scene: Scene) -> Content:
+    """For the steps or the units that the diagram has no room for."""
+    return selected(scene, heatmap, "layer", "dir")
+
+
 def view(scene: Scene, circuit: Callable[[Scene], Content] | None = None) -> Content:
     """`circuit` draws what a gated cell's state opens on."""
-    network = opening_states(marked_diagram(scene), scene, products=True, circuit=circuit)
+    baseline = _baseline(scene)
+    opened = partial(opening_states, products=True, circuit=circuit)
+    pictures: Content
+    if baseline is None:
+        pictures = el("div.split", opened(marked_diagram(scene), scene), _heatmaps(scene))
+    else:
+        pair = opened(_comparison(scene, baseline.trace), scene, baseline)
+        pictures = [pair, _heatmaps(scene) if scene.trace.hidden > DRAWN_UNITS else None]
     return [
         opening(scene),
-        el("div.split", network, selected(scene, heatmap, "layer", "dir")),
+        pictures,
         decoded(scene),
     ]
 

@@ -246,7 +246,7 @@ def test_a_tagger_answers_at_every_step():
 def test_the_headline_of_a_series_gives_the_forecast_and_two_steps_at_one_height():
     visit, expected = forecaster()
     scene = scene_of(visit)
-    forecast, a, b, first, second, *_, apart = numbers(text_of(headline(scene)))
+    forecast, a, b, first, second, *_, apart, _ = numbers(text_of(headline(scene)))
     assert forecast == pytest.approx(float(expected[-1]), abs=1e-3)
     a, b = int(a) - 1, int(b) - 1
     assert a != b and [first, second] == pytest.approx(WAVE[[a, b], 0].tolist(), abs=1e-3)

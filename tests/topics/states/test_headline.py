@@ -2,7 +2,9 @@
 
 from urllib.parse import parse_qsl, urlsplit
 
+import numpy as np
 import pytest
+import torch
 
 from rnnviz.pages.explore.heading import sentence as sentence_row
 from rnnviz.scene.settings import Settings
@@ -12,6 +14,7 @@ from rnnviz.topics.tagging.task import grammar
 from rnnviz.ui.tags import tag_name
 from rnnviz.words import LANGUAGES, Words, templates
 from tests.helpers import (
+    charts,
     close,
     elements,
     numbers,
@@ -100,7 +103,7 @@ def test_the_headline_holds_for_pytorchs_states():
         output = found.trace.output if keys["memory"] != 1 else pytorch_output(**keys)
         (claimed,) = verdicts(headline(found))
         if claimed in ("differs", "same", "no_memory"):
-            a, b, baseline, said = numbers(sentence)[:4]
+            a, b, said, baseline = numbers(sentence)[:4]
             assert tokens[int(a) - 1] == tokens[int(b) - 1] and baseline == 0
             apart = (output[int(a) - 1] - output[int(b) - 1]).norm()
         else:
@@ -116,4 +119,29 @@ def test_the_headline_holds_for_pytorchs_states():
 def test_the_headline_has_pytorchs_distance():
     output = pytorch_output(layers=2, bi=1)
     sentence = text_of(headline(scene(layers=2, bi=1)))
-    close(numbers(sentence), [3, 4, 0, (output[2] - output[3]).norm()], 5e-4)
+    close(numbers(sentence), [3, 4, (output[2] - output[3]).norm(), 0], 5e-4)
+
+
+@pytest.mark.parametrize("keys", [{}, {"cell": "lstm", "layers": 2, "bi": 1}, {"cell": "gru"}])
+def test_the_baseline_is_pytorchs_module_on_each_token_alone(keys):
+    found = scene(**keys)
+    baseline = diagram_spec(found)["beside"]
+    alone = torch.cat([found.model.rnn(x[None])[0].detach() for x in found.trace.inputs])
+    close(np.concatenate(baseline["numbers"][-1], axis=1), alone)
+    assert not baseline["carries"]
+    assert baseline["repeat"]["above"] == found.t("headline.same_state")
+
+
+@pytest.mark.parametrize(
+    ("keys", "has_baseline", "has_heatmap"),
+    [
+        ({"text": "a b c"}, True, False),
+        ({"hidden": 64}, True, True),
+        ({"text": "a b " * 20}, False, True),
+        ({"model": "toy-zh-feedforward"}, False, True),
+    ],
+)
+def test_a_heatmap_shows_what_two_diagrams_cannot(keys, has_baseline, has_heatmap):
+    found = scene(**keys)
+    assert bool(diagram_spec(found)["beside"]) == has_baseline
+    assert bool(charts(network_view.view(found))) == has_heatmap
