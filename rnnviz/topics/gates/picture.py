@@ -31,7 +31,8 @@ _BOXES = 190
 _BOXES_WITHOUT_VALVES = 130
 _ROW = 26  # from the input's line to the memory's
 _BORE = 20  # the inside of a pipe
-_BOX_WIDTH, _BOX_HEIGHT = 110, 50
+_BOX_WIDTHS = {1: 150, 2: 150, 3: 130, 4: 110}  # by the number of columns
+_BOX_HEIGHT = 50
 
 
 class Point(NamedTuple):
@@ -181,7 +182,7 @@ class Drawing:
         name = column.block.name
         look = "g.block" if self.held(name) is None else "g.block.held"
         corners = 14 if column.block.is_gate else 3
-        frame = el("path", d=shapes.rounded_box(_BOX_WIDTH, _BOX_HEIGHT, corners))
+        frame = el("path", d=shapes.rounded_box(_BOX_WIDTHS[len(self.x)], _BOX_HEIGHT, corners))
         title = label("", Point(0, -11), self.t(f"gate.{name}"))
         at = Point(self.x[name], self.box_y)
         return el(look, frame, title, self.inside(name), transform=_placed(at))
