@@ -28,9 +28,9 @@ def test_a_student_solves_one_and_a_teacher_opens_the_link(visit):
     expect(verdict).to_contain_text("Solved")
 
     page.get_by_text("Hint", exact=True).click()
-    expect(page.locator(".work details p")).to_be_visible()
+    expect(page.locator(".work details p").first).to_be_visible()
     click(page, "Next challenge")
-    expect(page.locator(".work details p")).to_be_hidden()
+    expect(page.locator(".work details p").first).to_be_hidden()
     expect(page.get_by_label("W_hh 1, 1")).to_have_value("0")
 
     page = visit(url=copied(page, "Copy link"), leaving=page)
