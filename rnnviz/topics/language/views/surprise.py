@@ -27,6 +27,7 @@ from rnnviz.ui.parts import card, details, note, point, refusal, share_bar, tabl
 from rnnviz.ui.visit import PageContent
 
 _ENOUGH_BEFORE = 4  # tokens, to show what a prediction rested on
+_NOTABLE = math.log(10)  # only a token that had under 10% has its surprise printed
 _LISTED = 5  # of the likeliest tokens
 _MEASURED = 20  # tokens before the selected one
 _REPLACEMENTS = 3  # of each of them
@@ -57,7 +58,7 @@ def view(draft: Draft) -> PageContent:
     try:
         return _results(draft, text)
     except RnnvizError as error:
-        return PageContent([examined_box(draft), refusal(draft.t, error)], {"other": text})
+        return PageContent([refusal(draft.t, error), examined_box(draft)], {"other": text})
 
 
 def _score(model: Model, passages: list[str]) -> ScoredText:
@@ -89,10 +90,10 @@ def _results(draft: Draft, text: str) -> PageContent:
     why = [_expected(draft, expected), _rested_on(draft, expected)]
     about = say(t, "surprise.note"), t("surprise.lines") if draft.by_line else None
     body = [
-        examined_box(draft),
-        examined_remarks(draft, read),
         point(summary),
         el("div.stack", _coloured(draft, scored), _in_words(draft, expected), id="surprise"),
+        examined_box(draft),
+        examined_remarks(draft, read),
         details(t, el("div.split.even", why), el("p", about)),
     ]
     return PageContent(body, {"other": text, "token": index + 1})
@@ -119,7 +120,7 @@ def _coloured(draft: Draft, scored: ScoredText) -> Content:
             {"token": index + 1},
             size_tint(min(surprise / blind_guess, 1)),
             t("surprise.tip", n=index + 1, surprise=number(surprise, 3)),
-            caption=f"{surprise:.{decimals}f}",
+            caption=f"{surprise:.{decimals}f}" if surprise > _NOTABLE else None,
             unknown=not vocabulary.knows(text),
             selects=True,
         )
