@@ -2,7 +2,8 @@
 // beside each arrow another that brings the gradient back.
 
 import { clamp } from "../../ui/web/diagram/layout.js";
-import { cellKey, NetworkDrawing, rowId } from "../../ui/web/diagram/network.js";
+import { NetworkDrawing } from "../../ui/web/diagram/network.js";
+import { cellKey, rowId } from "../../ui/web/diagram/network_data.js";
 import { vectorAt } from "../../ui/web/diagram/symbols.js";
 
 /** @import { StepColumn, Viewpoint } from "../../ui/web/diagram/network.js" */

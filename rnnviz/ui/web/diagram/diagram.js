@@ -1,13 +1,14 @@
 // <rv-diagram>: one network's drawing or two, their selection, and the walk through their states.
 import "./chain.js";
 import "./opener.js";
-import { defineFigure, el, flatten, patch, unpack } from "../dom.js";
+import { defineFigure, el, flatten, patch } from "../dom.js";
 import { PlayingFigure, STEP_KEYS } from "../playing_figure.js";
 import { saveDrawings } from "./download.js";
 import { clamp } from "./layout.js";
 import { legend } from "./legend.js";
 import { durationOf, Motion } from "./motion.js";
-import { DIRECTIONS, lettering, NetworkDrawing } from "./network.js";
+import { NetworkDrawing } from "./network.js";
+import { DIRECTIONS, unpackNetwork } from "./network_data.js";
 import { caption, heading, readout, toolbar } from "./parts.js";
 import { stateSymbol, vectorAt } from "./symbols.js";
 
@@ -326,18 +327,6 @@ export class Diagram extends PlayingFigure {
     const isFirst = document.querySelector("rv-diagram, rv-backprop") === this;
     return isFirst && focused.contains(this) ? STEP_KEYS : {};
   }
-}
-
-/** @param {DiagramSpec} spec @returns {DrawnNetwork} */
-function unpackNetwork(spec) {
-  const shades = unpack(spec.shades);
-  const numbers = unpack(spec.numbers);
-  const inputs = unpack(spec.inputs);
-  const terms = spec.sums && unpack(spec.sums.terms);
-  const [layers, directions, steps] = shades.shape;
-  const recurrent = spec.carries.length > 0;
-  const sizes = { layers, directions, steps, ...lettering(spec) };
-  return { ...spec, ...sizes, shades, numbers, inputs, terms, recurrent };
 }
 
 defineFigure("rv-diagram", Diagram);

@@ -6,7 +6,7 @@
 import { el } from "../dom.js";
 import { routeOf, weights } from "./arrows.js";
 import { clamp, middleOf } from "./layout.js";
-import { rowId } from "./network.js";
+import { rowId } from "./network_data.js";
 import { pill, rectangle, rounded, vector, vectorBox } from "./nodes.js";
 import { FULL_SHADE, rowAt, vectorAt } from "./symbols.js";
 

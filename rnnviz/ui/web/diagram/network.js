@@ -1,5 +1,6 @@
 // Describes the network as a chain: tokens at the bottom, a row for each layer and direction.
-import { clamp, pitchForTexts } from "./layout.js";
+import { clamp } from "./layout.js";
+import { cellKey, DIRECTIONS, GLOSS_SIZE, rowId, TAG_SIZE } from "./network_data.js";
 import { rowAt, stateFormula, vectorAt } from "./symbols.js";
 
 /** @import { Grid } from "./layout.js" */
@@ -12,12 +13,6 @@ import { rowAt, stateFormula, vectorAt } from "./symbols.js";
  * @property {DrawnNetwork} leader whose rows these follow, so that two networks line up
  */
 
-export const DIRECTIONS = ["forward", "backward"];
-
-const TOKEN_SIZE = 20;
-const WORD_SIZE = 17;
-const TAG_SIZE = 14;
-const GLOSS_SIZE = 13;
 const UPRIGHT = 78; // in a row so high, a state is a column
 const START = 30; // from the first state to the initial one
 
@@ -83,7 +78,7 @@ export class NetworkDrawing {
     }
     rows.push({ id: "reading", height: 0, gap: gap + 14, stretch: true });
     rows.push({ id: "input", name: words.input, height: 38 });
-    rows.push({ id: "token", name: words.token, height: 30, gap: this.view.folded ? 26 : 3 });
+    rows.push({ id: "token", name: words.token, height: 30, gap: this.view.folded ? 36 : 3 });
     if (glosses) rows.push({ id: "gloss", height: 16 });
     if (!repeat) return rows;
     return [{ id: "above", height: 30 }, { id: "top", height: 4 }, ...rows, ...UNDER_REPEAT];
@@ -238,7 +233,7 @@ export class NetworkDrawing {
       const distance = Math.max((this.cellWidth / 2 + START) / this.pitch, 0.5);
       return { start: [row, x + back * Math.min(distance, 0.5 + 14 / this.pitch)], end, ...look };
     }
-    const hasRoom = this.namesWeights && this.pitch - this.cellWidth >= 52;
+    const hasRoom = this.namesWeights && this.pitch - this.cellWidth >= 62;
     return { start: [row, x + back], end, formula: hasRoom ? name : undefined, ...look };
   }
 
@@ -340,24 +335,3 @@ const UNDER_REPEAT = [
   { id: "foot", height: 6 },
   { id: "below", height: 30 },
 ];
-
-/** @param {{ layer: number, direction: number }} pass */
-export function rowId({ layer, direction }) {
-  return `${DIRECTIONS[direction]} ${layer}`;
-}
-
-/** @param {Position} position @returns {string} the `data-cell` of what selects it */
-export function cellKey({ layer, direction, step }) {
-  return `${layer},${direction},${step}`;
-}
-
-/** @param {DiagramSpec} spec the size of its tokens, and the room that they and its tags need */
-export function lettering({ tokens, tags, glosses }) {
-  const tokenSize = tokens.every((token) => token.length <= 2) ? TOKEN_SIZE : WORD_SIZE;
-  const textPitch = pitchForTexts([
-    ...tokens.map((text) => ({ text, size: tokenSize })),
-    ...(tags ?? []).map((text) => ({ text, size: TAG_SIZE })),
-    ...(glosses ?? []).map((text) => ({ text, size: 0.9 * GLOSS_SIZE })),
-  ]);
-  return { tokenSize, textPitch };
-}

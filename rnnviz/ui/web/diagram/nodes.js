@@ -10,6 +10,8 @@ export const FAINT = 0.22;
 const HEAD = 19; // holds the formula above a vector
 const INSET = 4;
 const BOLD = 1.08; // how much wider such letters are
+/** @type {Record<string, number>} the greys are fainter than a colour */
+const WASHES = { ink: 0.05, muted: 0.14 };
 const MATH_FONT = '"Source Serif", Cambria, Georgia, "Times New Roman", serif';
 const SYMBOL = /(?<![A-Za-z])([A-Zb])(?![A-Za-z])(?:_([\w+−]+))?(?:\^(\(\d+\)))?/g;
 
@@ -47,7 +49,7 @@ function frame({ frame: role, wash, fill, chosen, faint, dashed, round = 7 }, bo
   return rectangle(box, {
     class: "frame",
     rx: round,
-    fill: wash ? washed(colours, wash, wash === "ink" ? 0.05 : 0.2) : paper,
+    fill: wash ? washed(colours, wash, WASHES[wash] ?? 0.24) : paper,
     stroke: line,
     "stroke-width": role && (chosen ? 2.4 : 1.2),
     "stroke-dasharray": dashed || faint ? "4 3" : undefined,
@@ -75,10 +77,10 @@ function writing(node, box, colours) {
   const lines = text.split("\n");
   const width = (textWidth(lines, 1) + textWidth([aside], 1)) * weight;
   const look = { fill, bold, size: Math.min(size, (box.width - (aside ? 5 : 2)) / width) };
-  if (aside) {
+  if (aside || node.share !== undefined) {
     return [
       label(text, { x: box.left + 3, y }, { ...look, anchor: "start" }),
-      label(aside, { x: box.left + box.width - 3, y }, { ...look, anchor: "end" }),
+      aside && label(aside, { x: box.left + box.width - 3, y }, { ...look, anchor: "end" }),
     ];
   }
   return text && paragraph(lines, { x, y }, look);
