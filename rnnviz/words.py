@@ -40,7 +40,8 @@ def without_stray_spaces(template: str, values: Mapping[str, object]) -> str:
     """Chinese has a space beside a Latin name or a number, but none beside a Chinese name."""
 
     def closed(gap: re.Match[str], edge: slice) -> str:
-        is_chinese = _CHINESE.match(str(values[gap[1]])[edge])
+        character = str(values[gap[1]])[edge]
+        is_chinese = _CHINESE.match(character) or character in ("“", "”")
         return gap[0].replace(" ", "") if is_chinese else gap[0]
 
     if template.isascii():
