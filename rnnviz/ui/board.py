@@ -37,6 +37,7 @@ class BoardAttributes(TypedDict, total=False):
     commit: str  # on Enter or on leaving, the box sends this action with [subject, its text]
     subject: str  # with `commit`: what the box stands for
     unfolds: str  # flag: a click flips the button's `aria-expanded`, which a style sheet follows
+    lazy: str  # flag: its children are drawn only once `Board.open` has opened it
     go: str  # flag: the link opens its page within the visit
     copy: str  # a click copies this text, once the server has answered all before it
     focus: str  # a click selects the text in the box that is bound to this key

@@ -67,7 +67,7 @@ def opening_states(
         drawn = circuit if scene.cell.gates else None
         sums = at_any_place(scene, partial(_inside, circuit=drawn), products=products)
         close = el("button.close.quiet", "×", type="button", aria_label=t("diagram.close"))
-        cards.append(el("div.inside", close, el("div.stack", sums)))
+        cards.append(el("div.inside", close, el("div.stack", sums), lazy=""))
     return el("state-opener", diagram, cards)
 
 

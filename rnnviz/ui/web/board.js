@@ -111,6 +111,16 @@ export class Board {
     this.keepEntries();
   }
 
+  /** @param {Element} element one that is `lazy`. Removing `data-open` closes it again. */
+  open(element) {
+    element.toggleAttribute("data-open", true);
+    const { postponed } = /** @type {Element & Patched} */ (element);
+    if (!postponed) return;
+    patch(element, postponed);
+    for (const figure of this.figures(element)) figure.draw(this);
+    this.showState();
+  }
+
   keepEntries() {
     for (const element of this.controls("[keeps]")) keep(element, this.send);
   }
@@ -157,8 +167,8 @@ export class Board {
   }
 
   /** @returns {NodeListOf<Element & { draw(board: Board): void, showSelection(): void }>} */
-  figures() {
-    return this.root.querySelectorAll(figureTags.join(", "));
+  figures(/** @type {Element} */ within = this.root) {
+    return within.querySelectorAll(figureTags.join(", "));
   }
 
   /** @param {string} selector @returns {NodeListOf<Control>} */

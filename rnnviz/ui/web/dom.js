@@ -117,7 +117,9 @@ function updateElement(node, tree) {
   }
   node.given = attributes;
   const fillsItself = tag.startsWith("rv-") || (attributes.bind && tag !== "select");
-  if (!fillsItself) patch(node, children);
+  const isClosed = attributes.lazy !== undefined && !node.hasAttribute("data-open");
+  node.postponed = isClosed ? children : undefined;
+  if (!fillsItself && !isClosed) patch(node, children);
 }
 
 /** @param {Rectangle} rectangle in pixels */

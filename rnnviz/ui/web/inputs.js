@@ -8,7 +8,7 @@ export function controlOf(event) {
 /** @param {Control} control @param {string} value of the key that it is bound to */
 export function showValue(control, value) {
   if (control.localName === "span") {
-    control.textContent = value;
+    if (control.textContent !== value) control.textContent = value;
     return;
   }
   if (control.type === "checkbox") {

@@ -15,6 +15,7 @@ interface BoardAttributes {
   commit?: string;
   subject?: string;
   unfolds?: "";
+  lazy?: "";
   go?: "";
   copy?: string;
   focus?: string;
@@ -302,7 +303,7 @@ type Child = Tree | string;
 type Content = Child | false | null | undefined | Content[];
 
 /** What `patch` notes on each node that it makes. */
-type Patched = { kind: string; given: Attributes };
+type Patched = { kind: string; given: Attributes; postponed?: Child[] };
 type Control = HTMLInputElement & Patched & { typing?: boolean; shown?: string };
 
 /** Passes a patch on. With a delay, in milliseconds, a later one may take its place. */

@@ -2,6 +2,8 @@
 // It has one `.inside` card for each network, which Python fills for the selected state.
 import { clamp } from "./layout.js";
 
+/** @import { Diagram } from "./diagram.js" */
+
 const GAP = 14; // from the state to its card
 const EDGE = 8; // from the card to the window's edge
 const NAVIGATION = 56; // may cover the window's top
@@ -65,7 +67,7 @@ class StateOpener extends HTMLElement {
     this.close();
     if (wasOpen || !card) return;
     this.card = card;
-    card.toggleAttribute("data-open", true);
+    /** @type {Diagram} */ (this.firstElementChild).board.open(card);
     this.resizing.observe(card);
     requestAnimationFrame(() => {
       this.place(); // by now the selection has moved

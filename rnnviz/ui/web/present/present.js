@@ -49,6 +49,7 @@ export class Presenter {
     this.isOn = Boolean(Number(state.present) && this.part("remote")) && innerWidth > PHONE_WIDTH;
     root.toggleAttribute("data-presenting", this.isOn);
     if (this.isOn) {
+      markHolders(root);
       const magnified = Math.min(innerWidth / WIDTH, innerHeight / HEIGHT);
       root.style.setProperty("--magnified", String(magnified));
       this.fit();
@@ -129,5 +130,15 @@ async function takeFullScreen() {
     await navigator.keyboard?.lock(["Escape"]); // so that it can first close what is open
   } catch {
     // A browser may refuse. The slide then fills its window.
+  }
+}
+
+/**
+ * A rule could ask for `:has([slide])` itself, but every redraw would then restyle the whole page.
+ * @param {Element} root
+ */
+function markHolders(root) {
+  for (const element of root.querySelectorAll(":has([slide]), [data-holds-slide]")) {
+    element.toggleAttribute("data-holds-slide", element.matches(":has([slide])"));
   }
 }
