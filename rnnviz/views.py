@@ -98,6 +98,16 @@ def tabs(scene: Scene) -> Content:
     return el("div.tabs", buttons, role="group", aria_label=t("view.views"))
 
 
+def one_for_each_tab(scene: Scene) -> list[str]:
+    """The view that each tab shows: the open one, or else its first."""
+    names = []
+    for views in TABS.values():
+        if offered := views_of(scene, views):
+            is_open = scene.settings.view in offered
+            names.append(scene.settings.view if is_open else next(iter(offered)))
+    return names
+
+
 def _opener(scene: Scene, label: str, views: list[View]) -> Content:
     """A button for these views. While one of them is open, it stays on that one."""
     if not _is_open(scene, views):

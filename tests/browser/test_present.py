@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from rnnviz.pages.lesson.contents import CHAPTERS
+from rnnviz.views import TABS
 from scripts.harness import settle
 from tests.browser.hands import assert_keys, click, keys_of
 from tests.browser.slides import measure
@@ -44,6 +45,31 @@ def test_every_question_and_answer_fills_the_screen(visit, lang):
             press(page, "PageDown")
     assert not faults, "\n".join(faults)
     assert_keys(page, chapter="19", difficulty="8")  # the last slide stays
+
+
+@pytest.mark.parametrize(("lang", "cell"), [("zh", "rnn"), ("en", "lstm")])
+def test_every_view_of_explore_fills_the_screen(visit, lang, cell):
+    page = visit(lang=lang, cell=cell, present=1)
+    faults = []
+    for tab in TABS.values():
+        expect(page.locator(f"#view-{tab[0].name} .point").first).to_be_visible()
+        expect(page.locator("#control-memory")).to_be_visible()
+        faults += faults_of(page)
+        press(page, "PageDown")
+    assert not faults, "\n".join(faults)
+
+
+def test_escape_first_closes_an_opened_state(visit):
+    page = visit(present=1, size=(1920, 1080))
+    page.locator(".cell.state").nth(2).click()
+    settle(page)
+    card = page.locator(".inside[data-open]")
+    expect(card).to_be_in_viewport(ratio=1)
+    press(page, "Escape")
+    expect(card).to_have_count(0)
+    assert_keys(page, present="1")
+    press(page, "Escape")
+    expect(page.locator("#bar")).to_be_visible()
 
 
 def test_a_clicker_goes_on_and_back_without_guessing(visit):

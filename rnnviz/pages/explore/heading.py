@@ -7,6 +7,7 @@ from rnnviz.sources import examples
 from rnnviz.text.labels import one_line
 from rnnviz.ui.markup import Content, el
 from rnnviz.ui.parts import button, dropdown, link
+from rnnviz.ui.present import on_slide
 from rnnviz.words import Words
 
 # In each, one token is a verb and then a noun. The lesson's taggers were never trained on them.
@@ -31,7 +32,8 @@ def sentence(t: Words, settings: Settings, model: Model | None) -> Content:
         link(t("start.trained"), "", trained.query(), "plain"),
         _own_sentence(t, settings),
     ]
-    return el("div.row", box, dropdown(t("explore.examples"), items, "examples"), id="sentence")
+    menu = dropdown(t("explore.examples"), items, "examples")
+    return el("div.row", on_slide("title", box), menu, id="sentence")
 
 
 def trained_start(t: Words) -> Settings:

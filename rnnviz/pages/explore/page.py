@@ -28,8 +28,10 @@ from rnnviz.ui.cache import SharedRunner
 from rnnviz.ui.controls import Controls
 from rnnviz.ui.markup import Content, el
 from rnnviz.ui.parts import button, link, note, refusal, row
+from rnnviz.ui.present import on_slide, present_button, remote
 from rnnviz.ui.visit import Action, PageContent, Visit
 from rnnviz.views import ExploreLink
+from rnnviz.words import Words
 
 
 class _Below(NamedTuple):
@@ -79,11 +81,11 @@ def page(visit: Visit) -> PageContent:
         below = [form, shown.body]
     else:
         panel = sharing.panel(visit, private=bool(shown.source and shown.source.private))
-        above = [_heading(visit, shown), panel, _controls(visit, shown)]
+        above = [_heading(visit, shown), panel, _controls(visit, shown), _remote(t, shown.scene)]
         below = [form, _remarks(visit, shown), shown.body]
     state = shown.scene.state() if shown.scene else dict(settings)
     # All that a control can change stands below the controls, so that they never move.
-    body = [above, el("div.stack", below, id="below")]
+    body = [above, el("div.stack", below, id="below", slide="figure")]
     return PageContent(body, state | upload_card.state(visit), poll=shown.training)
 
 
@@ -201,7 +203,14 @@ def _controls(visit: Visit, shown: _Below) -> Content:
         controls.action("redraw", disabled=bool(settings.model)),
         controls.action("reset"),
     ]
-    return controls.panel(main, more, visit.notices())
+    return on_slide("controls", controls.panel(main, more, visit.notices()))
+
+
+def _remote(t: Words, scene: Scene | None) -> Content:
+    """In Present, a clicker goes from tab to tab."""
+    if scene is None:
+        return remote(t, [], "")
+    return remote(t, [{"view": name} for name in views.one_for_each_tab(scene)], views.title(scene))
 
 
 def _has_memory(shown: _Below) -> bool:
@@ -236,7 +245,7 @@ def _heading(visit: Visit, shown: _Below) -> Content:
     t = shown.scene.t if shown.scene else visit.t  # a scene of numbers has words of its own
     reads_text = shown.body is not None and not _reads_numbers(shown)
     text = sentence(t, visit.link_as(Settings), shown.model) if reads_text else None
-    return heading(t, text, [sharing.menu(visit, shown.scene)])
+    return heading(t, text, [present_button(t), sharing.menu(visit, shown.scene)])
 
 
 def _remarks(visit: Visit, shown: _Below) -> Content:

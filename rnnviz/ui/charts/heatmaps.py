@@ -57,7 +57,7 @@ def heatmap(values: Array, x: list[str], y: list[str], hover: str, digits: str) 
     if max(values.shape) <= _MOST_WITH_NUMBERS:
         series["text"] = [_printed(row, digits) for row in values]
         series["texttemplate"] = "%{text}"
-        series["textfont"] = {"color": LIGHT["ink"], "size": 11}
+        series["textfont"] = {"color": LIGHT["ink"], "size": 12}
     return series
 
 

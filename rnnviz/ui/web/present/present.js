@@ -5,6 +5,7 @@
 import { controlOf } from "../inputs.js";
 
 /** @import { Board } from "../board.js" */
+/** @import { Chain } from "../diagram/chain.js" */
 
 // The least room that a slide is laid out in. At 1920×1080, this makes a label of 12 px 20 px.
 const WIDTH = 1024;
@@ -72,9 +73,8 @@ export class Presenter {
   shrink() {
     const figure = this.part("figure");
     if (!figure || !this.isShowing || this.board.sliderIsHeld) return;
-    const boxes = [figure, ...figure.querySelectorAll(".scroll, .stage")];
     let fit = Number(getComputedStyle(figure).getPropertyValue("--fit"));
-    while (fit > SMALLEST_FIT && boxes.some(overflows)) {
+    while (fit > SMALLEST_FIT && isTooLarge(figure, fit)) {
       fit -= FIT_STEP;
       figure.style.setProperty("--fit", fit.toFixed(2));
     }
@@ -117,6 +117,19 @@ export class Presenter {
     if (control?.given?.turns) this.turn(control.given.turns);
     if (control?.matches(".presents")) takeFullScreen();
   }
+}
+
+/**
+ * A long table or chain may scroll, as on the ordinary page, but not because it was enlarged.
+ * @param {Element} figure
+ * @param {number} fit
+ */
+function isTooLarge(figure, fit) {
+  for (const stage of figure.querySelectorAll(".stage")) {
+    /** @type {Chain} */ (stage.parentElement).onResize();
+  }
+  const scrollers = fit > 1.01 ? figure.querySelectorAll(".scroll, .stage, pre") : [];
+  return [figure, ...scrollers].some(overflows);
 }
 
 /** @param {Element} box */
