@@ -260,7 +260,8 @@ def test_the_gates_and_the_weights_are_its_own(random):
     mgu = random["mgu"]
     gates, weights = mgu["views"]["gates"], mgu["views"]["weights"]
     assert f"The one gate keeps {mgu['means']['k']:.0%}." in gates
-    assert "Keep Kσ" in gates and "1 − K = " in gates
+    assert "Keep K0." in gates and "1 − K = " in gates
+    assert "σtanh" in gates  # the rings under its two boxes
     assert f"which makes {mgu['output']:.3f}".replace("-", "−") in gates
     # K has 3 × 5 + 5 × 5 + 5 parameters, and U has a second bias too.
     assert "95 parameters" in weights
