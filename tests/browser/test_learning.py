@@ -32,8 +32,10 @@ def test_play_sends_one_loss_back_a_step_at_a_time(visit):
 
     found = Axe().run(page, context=".rv").response["violations"]
     assert not [fault["id"] for fault in found if fault["impact"] in ("serious", "critical")]
-    for whole in (".rv", ".stage", ".tabs"):
+    for whole in (".rv", ".stage"):
         assert page.locator(whole).evaluate("box => box.scrollWidth <= box.clientWidth + 1"), whole
+    tab = page.locator(".tabs").get_by_text("Learning").bounding_box()  # their one row scrolls
+    assert tab["x"] >= 0 and tab["x"] + tab["width"] <= 390
 
 
 def test_a_hold_is_one_step_in_the_history_and_its_link_reproduces_it(visit):

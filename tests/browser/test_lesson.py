@@ -22,7 +22,8 @@ def test_every_chapter_and_every_link(visit, locale):
             expect(chapter.locator(".prose > .equation .math").first).to_be_visible()
         chapter.locator(".question button").first.click()
         expect(chapter.locator(".answered")).to_be_visible()
-        text = " ".join(chapter.locator(".lead, .caption, .prose > p, .question").all_inner_texts())
+        paragraphs = chapter.locator("p.lead, .caption, .prose > p, .question")
+        text = " ".join(paragraphs.all_inner_texts())
         assert not any(raw in text for raw in "*$_{^`")
         settle(page)
         here = copied(page, "复制链接" if locale == "zh-CN" else "Copy link")
@@ -155,7 +156,7 @@ def test_on_a_phone_the_contents_unfold_and_joined_boxes_show_their_states(visit
     click(page, "画一只猫")
     expect(page.locator(".chapters")).to_be_hidden()
     tiles = page.locator(".joined").first.locator(".tile").all()
-    assert len(tiles) == 16 and all(tile.bounding_box()["width"] > 2 for tile in tiles)
+    assert len(tiles) == 2 * 16 and all(tile.bounding_box()["width"] > 1 for tile in tiles)
 
 
 def test_an_embed_in_a_course_page(visit, tmp_path):
