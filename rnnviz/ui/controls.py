@@ -105,11 +105,10 @@ class Controls:
         return el("div.action", caller, self._help(name), id=f"control-{name}")
 
     def help_for(self, keys: Sequence[str]) -> Element:
-        """One question mark for several controls."""
-        t = self.t
+        """One button that explains several controls."""
         lines = [el("span", el("b", self._label(key)), self._help_text(key)) for key in keys]
-        label = t("app.help", subject=t("control.panel"))
-        return el("div.action", explained(label, lines, "panel-help"), id="control-help")
+        opener = el("button.plain", self.t("control.help"), type="button", popovertarget="all-help")
+        return el("div.action", opener, el("p.popover", lines, id="all-help", popover=""))
 
     def panel(self, main: Content, more: Content, notices: Content) -> Element:
         """It stays in sight as the page scrolls. `more` unfolds, and `notices` come last of all."""

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from rnnviz.topics.memory.examples import LONG_TEXT
 from rnnviz.words import Words
 from scripts.harness import settle
-from tests.browser.hands import assert_keys, click, keys_of, own, unfold
+from tests.browser.hands import assert_keys, click, keys_of, more, own, unfold
 from tests.helpers import close, numbers, pytorch_output
 
 LAPTOP = (1280, 720)
@@ -92,7 +92,8 @@ def test_a_phone_shows_the_point_and_the_ways_to_start(visit, lang):
 @pytest.mark.parametrize("size", [LAPTOP, PHONE])
 def test_the_menus_work_by_key_and_are_whole_on_the_screen(visit, size):
     page = visit(size=size)
-    for name in ("files", "panel-help", "examples"):
+    more(page)
+    for name in ("files", "all-help", "examples"):
         opener, menu = page.locator(f"[popovertarget={name}]"), page.locator(f"#{name}")
         opener.press("Enter")
         expect(menu).to_be_in_viewport(ratio=1)

@@ -43,7 +43,7 @@ def letters(lines):
 @pytest.mark.parametrize(
     ("path", "keys", "shown"),
     [
-        ("", {"layers": 2, "bi": 1}, ".picture, .legend"),
+        ("", {"layers": 2, "bi": 1}, ".network .heading strong, .picture, .legend"),
         ("", {"view": "gates", "cell": "lstm"}, ".circuit text:not(.minor)"),
         ("", {"view": "learning"}, ".picture, .legend > :first-child"),
         ("", {"view": "states", "hidden": 2}, "#plane svg"),

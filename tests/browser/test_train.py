@@ -59,6 +59,8 @@ def test_train_scrub_download_and_reopen(visit, app, classroom, tmp_path):
     again = visit(url=page.url.replace(app.url, classroom.url))
     expect(again.locator("#states .hm")).to_be_visible()
     assert heatmap(again) == heatmap(page)
+    page.go_back()  # from States to Network
+    settle(page)
     page.go_back()
     assert_keys(page, task="zh")
     expect(page.locator("#launcher")).to_contain_text("Done.")

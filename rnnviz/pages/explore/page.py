@@ -173,7 +173,7 @@ def _controls(visit: Visit, shown: _Below) -> Content:
     t = visit.t
     settings = visit.link_as(Settings)
     controls = Controls(t, settings)
-    bare = Controls(t, settings, has_help=False)  # one question mark serves the whole row
+    bare = Controls(t, settings, has_help=False)  # one button under More explains the row
     shape: Content
     if settings.model:
         to_random = button(t("control.to_random"), {"model": ""})
@@ -195,13 +195,14 @@ def _controls(visit: Visit, shown: _Below) -> Content:
             controls.choice("act", disabled=len(cell_named(settings.cell).activations) == 1),
         ]
     memory = bare.slider("memory", disabled=not _has_memory(shown))
-    main = [shape, None if shown.is_observed else [memory, controls.help_for([*keys, "memory"])]]
+    main = [shape, None if shown.is_observed else memory]
     more = [
         _model_menu(controls, settings.model),
         draw,
         controls.choice("split", disabled=not _can_split(shown)),
         controls.action("redraw", disabled=bool(settings.model)),
         controls.action("reset"),
+        None if shown.is_observed else controls.help_for([*keys, "memory"]),
     ]
     return on_slide("controls", controls.panel(main, more, visit.notices()))
 
