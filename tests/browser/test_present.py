@@ -115,6 +115,14 @@ def test_quick_presses_all_count_and_a_vote_gets_its_verdict(visit):
     expect(page.locator(".contents")).to_be_visible()
 
 
+def test_play_works_and_stops_when_the_chapter_turns(visit):
+    page = visit("lesson", chapter=13, present=1)
+    page.locator("[data-act=play]").click()
+    page.wait_for_url("**step=2**")
+    press(page, "PageDown", "PageDown")
+    assert keys_of(page) == {"v": "1", "chapter": "14", "present": "1"}
+
+
 def test_leaving_the_full_screen_leaves_present(visit):
     page = visit("lesson")
     click(page, "Present")
