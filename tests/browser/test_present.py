@@ -1,4 +1,5 @@
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from rnnviz.pages.lesson.contents import CHAPTERS
@@ -131,6 +132,12 @@ def test_leaving_the_full_screen_leaves_present(visit):
     expect(page.locator(".contents")).to_be_visible()
     settle(page)
     assert "present" not in keys_of(page)
+
+
+@pytest.mark.parametrize("path", ["", "lesson"])
+def test_a_slide_is_accessible(visit, path):
+    page = visit(path, present=1)
+    assert not Axe().run(page, context=".rv").response["violations"]
 
 
 def test_a_phone_shows_the_ordinary_page(visit):
