@@ -1,25 +1,19 @@
-// Shows a page that Python described, and turns what the visitor does into patches of its state.
+// Shows a page that Python described, and holds its state, which listener.js patches.
 // A patch shows at once (the marked choice, the selected step); the server's answer brings the
-// numbers. ui/board.py lists the attributes that are read here.
+// numbers. ui/board.py lists the attributes that the two read.
 import "./diagram/diagram.js";
 import "./hold.js";
 import "./player.js";
 import "./plot.js";
-import { copyFrom, keep } from "./browser.js";
-import { Chain } from "./diagram/chain.js";
-import { saveDrawings } from "./diagram/download.js";
-import { withItsStyles } from "./diagram/styled.js";
+import { keep } from "./browser.js";
 import { figureTags, patch } from "./dom.js";
-import { beginsNewText, controlOf, hasSelection, showValue } from "./inputs.js";
-import { handToUploader, themeBackground } from "./insides.js";
+import { showValue } from "./inputs.js";
+import { themeBackground } from "./insides.js";
+import { Listener } from "./listener.js";
 import { Presenter } from "./present/present.js";
-import { scrollToChoice, uncover } from "./sight.js";
+import { scrollToChoice } from "./sight.js";
 
-/** @import { Diagram } from "./diagram/diagram.js" */
 /** @import { Plot } from "./plot.js" */
-
-const TYPING_MS = 200;
-const MEGABYTE = 2 ** 20;
 
 const SELECTION_KEYS = ["step", "layer", "dir", "fold"]; // the figures show these at once
 const LEAVING_KEYS = ["chapter", "restore"]; // these bring other figures
@@ -35,8 +29,6 @@ export class Board {
   fromLight = {};
   /** @type {string | undefined} */
   scrollKey;
-  /** Counts the drags and the runs of typing. Each is one entry in the browser's history. */
-  gestures = 0;
   /** Whether the visitor has done something that the page does not yet know. */
   isBehind = false;
   sliderIsHeld = false;
@@ -58,32 +50,7 @@ export class Board {
     this.plotlyUrl = plotlyUrl;
     this.presenter = new Presenter(this);
     addEventListener("storage", () => root.isConnected && this.keepEntries()); // from another tab
-    root.addEventListener("click", (event) => this.onClick(event));
-    root.addEventListener("input", (event) => {
-      // While Chinese is being composed, the box holds pinyin that is not yet text.
-      if (!(/** @type {InputEvent} */ (event).isComposing)) this.onInput(controlOf(event));
-    });
-    root.addEventListener("compositionend", (event) => this.onInput(controlOf(event)));
-    root.addEventListener("change", (event) => this.onChange(controlOf(event)));
-    root.addEventListener("focusin", (event) => {
-      const control = controlOf(event);
-      if (control.given?.commit) control.select();
-      uncover(control, root);
-    });
-    root.addEventListener("focusout", (event) => {
-      controlOf(event).typing = false;
-      this.gestures += 1;
-    });
-    root.addEventListener("pointerdown", (event) => {
-      this.gestures += 1;
-      if (controlOf(event).type === "range") this.holdSlider();
-    });
-    root.addEventListener("compositionstart", (event) => {
-      if (hasSelection(controlOf(event))) this.gestures += 1;
-    });
-    root.addEventListener("beforeinput", (event) => {
-      if (beginsNewText(event)) this.gestures += 1;
-    });
+    new Listener(this).listen();
   }
 
   /**
@@ -143,6 +110,19 @@ export class Board {
     this.showState();
     if (SELECTION_KEYS.some((key) => key in change)) this.showSelection();
     this.send(change, delay);
+  }
+
+  /**
+   * What is copied or followed comes from the server, which must first hear of what was just done.
+   * @param {() => void} act
+   */
+  onceCaughtUp(act) {
+    if (this.isBehind) {
+      this.waiting = act;
+      this.send(/** @satisfies {BoardEvents} */ ({ waiting: true }));
+    } else {
+      act();
+    }
   }
 
   /**
@@ -240,151 +220,5 @@ export class Board {
     if (box.typing || awaitsAnswer || box.value === box.defaultValue) return;
     box.value = box.defaultValue;
     if (box === document.activeElement) box.select();
-  }
-
-  // From the visitor to the state
-
-  /** @param {MouseEvent} event */
-  onClick(event) {
-    /** @type {Control | null} */
-    const control = controlOf(event).closest("button, a");
-    if (!control) return;
-    const { set, copy, focus, save, svg, unfolds, go } = control.given ?? {};
-    // Safari would leave the focus in the text box.
-    if (control.localName === "button") control.focus({ preventScroll: true });
-    if (!copy) closeDropdown(control); // a button that copies stays, to show that it has
-    if (set) this.set(set);
-    const watched = control.closest("[watched]");
-    if (watched) this.onceCaughtUp(() => watched.scrollIntoView({ block: "nearest" }));
-    if (copy) this.onceCaughtUp(() => control.isConnected && copyFrom(control));
-    if (focus) this.selectText(focus);
-    if (save) saveChart(control, save);
-    if (svg) saveDiagram(control, svg, this.colours);
-    if (unfolds !== undefined) toggleExpanded(control);
-    const opensElsewhere = event.ctrlKey || event.metaKey || event.shiftKey;
-    if (go !== undefined && !opensElsewhere) {
-      event.preventDefault();
-      this.follow(control);
-    }
-  }
-
-  /**
-   * A link's keys may hold what was just typed, so they are read from the page that knows of it.
-   * @param {Control} link
-   */
-  follow(link) {
-    const { href = "" } = link.given;
-    const words = link.textContent;
-    const go = () => {
-      const latest = [link, ...this.controls("a[go]")].find(
-        (other) => other.isConnected && other.textContent === words,
-      );
-      this.send(/** @satisfies {BoardEvents} */ ({ go: latest?.given.href ?? href }));
-    };
-    const hasKeys = !href.endsWith("?");
-    if (hasKeys) this.onceCaughtUp(go);
-    else go();
-  }
-
-  /** @param {string} key of a text box */
-  selectText(key) {
-    const [box] = this.controls(`[bind=${key}]`);
-    box?.focus();
-    box?.select();
-  }
-
-  /**
-   * What is copied or followed comes from the server, which must first hear of what was just done.
-   * @param {() => void} act
-   */
-  onceCaughtUp(act) {
-    if (this.isBehind) {
-      this.waiting = act;
-      this.send(/** @satisfies {BoardEvents} */ ({ waiting: true }));
-    } else {
-      act();
-    }
-  }
-
-  /** @param {Control} control */
-  onInput(control) {
-    const { bind, stops, keep: kept = [], pause = TYPING_MS } = control.given ?? {};
-    control.typing = true;
-    if (!bind || control.type === "number") return;
-    if (control.type === "checkbox") {
-      this.set({ [bind]: control.checked ? 1 : 0 });
-      return;
-    }
-    /** @type {Patch} */
-    const change = {};
-    for (const key of kept) change[key] = this.state[key];
-    change[bind] = stops ? stops[control.valueAsNumber] : control.value;
-    if (control.localName !== "select") change.gesture = `${bind} ${this.gestures}`;
-    const answersAtOnce = control.matches("select, [type=range]");
-    this.set(change, answersAtOnce ? 0 : pause);
-  }
-
-  /**
-   * A file was chosen, or a box was left or had Enter pressed in it.
-   * @param {Control} control
-   */
-  onChange(control) {
-    const { commit, subject = "" } = control.given ?? {};
-    control.typing = false;
-    if (control.type === "file") this.upload(control);
-    if (control.type === "number") this.takeNumber(control);
-    if (commit) this.set({ [commit]: [subject, control.value] });
-  }
-
-  /** @param {Control} box */
-  takeNumber(box) {
-    const { bind } = box.given;
-    box.setAttribute("aria-invalid", String(!box.validity.valid));
-    if (bind && box.validity.valid) this.set({ [bind]: box.valueAsNumber });
-  }
-
-  /** @param {Control} chooser */
-  upload(chooser) {
-    const { carrier, megabytes = 0 } = chooser.given;
-    const file = chooser.files?.[0];
-    if (!file || !carrier) return;
-    if (file.size > megabytes * MEGABYTE) {
-      this.send(/** @satisfies {BoardEvents} */ ({ oversize: megabytes }));
-    } else {
-      const failure = /** @satisfies {BoardEvents} */ ({ upload_failed: true });
-      handToUploader(carrier, file, () => this.send(failure));
-      this.root.toggleAttribute("data-busy", true);
-    }
-    chooser.value = ""; // so that the same file can be chosen again
-  }
-}
-
-/** @param {Element} item */
-function closeDropdown(item) {
-  const dropdown = /** @type {HTMLElement | null} */ (item.closest(".dropdown"));
-  dropdown?.hidePopover();
-}
-
-/** @param {Element} button */
-function toggleExpanded(button) {
-  const wasExpanded = button.getAttribute("aria-expanded") === "true";
-  button.setAttribute("aria-expanded", String(!wasExpanded));
-}
-
-/** @param {Element} button @param {string} name */
-function saveChart(button, name) {
-  const plot = /** @type {Plot} */ (button.closest("figure")?.querySelector("rv-plot"));
-  plot.save(name);
-}
-
-/** @param {Element} button @param {string} name @param {Colours} colours */
-function saveDiagram(button, name, colours) {
-  const network = /** @type {Diagram | null} */ (button.closest("rv-diagram, rv-backprop"));
-  const above = /** @type {Element} */ (button.previousElementSibling);
-  if (network) network.save(name);
-  else if (above instanceof Chain) above.save(name);
-  else {
-    const svg = /** @type {SVGSVGElement} */ (above.closest("svg") ?? above.querySelector("svg"));
-    saveDrawings(name, [withItsStyles(svg)], [], colours);
   }
 }
