@@ -1,7 +1,8 @@
 """Runs that were trained ahead of time, so that Train can open on results.
 
 A run is one safetensors file. Its tensors are the weights and the gradients' norms, and its
-header has the rest as JSON. `make default-runs` writes them.
+header has the rest as JSON. A tensor is named `TRIAL/norms` or `TRIAL/STEP/WEIGHT`, where trials
+count from 0. `make default-runs` writes the files, and a test fails once their data has changed.
 """
 
 import json
@@ -49,7 +50,7 @@ def restore(planned: Run[Evaluation], path: Path) -> Run[Evaluation] | None:
         tensors = {name: file.get_tensor(name) for name in list(file.keys())}
     run = replace(planned, is_stored=True)
     for number, (trial, entries) in enumerate(zip(run.trials, header["curves"], strict=True)):
-        of_trial = _under(f"{number}/", tensors)
+        of_trial = _in_folder(f"{number}/", tensors)
         run.curves[trial] = [_as_checkpoint(entry, trial, of_trial) for entry in entries]
     return run
 
@@ -81,13 +82,13 @@ def _as_checkpoint(
         entry["step"],
         entry["loss"],
         evaluation=kind(**entry["evaluation"]),
-        weights=_under(f"{entry['step']}/", tensors) or None,
+        weights=_in_folder(f"{entry['step']}/", tensors) or None,
         norms=tensors["norms"][: entry["updates"]].astype(float),
         blow_up=LossAndNorm(*entry["blow_up"]) if entry["blow_up"] else None,
     )
 
 
-def _under(prefix: str, tensors: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+def _in_folder(prefix: str, tensors: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     names = [name for name in tensors if name.startswith(prefix)]
     return {name.removeprefix(prefix): tensors[name] for name in names}
 

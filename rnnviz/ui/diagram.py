@@ -1,7 +1,8 @@
-"""The data behind the network diagram. `web/diagram/diagram.js` lays it out."""
+"""The data behind the network diagram. `web/diagram/network.js` makes a chain of it."""
 
+from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 import torch
@@ -12,7 +13,6 @@ from rnnviz.core.terms import terms_by_step
 from rnnviz.core.trace import Trace, array
 from rnnviz.palette import Scale
 from rnnviz.text.labels import step_number, token_label
-from rnnviz.ui.board import DiagramSpec, Repeat, SumsSpec
 from rnnviz.ui.chain import shades
 from rnnviz.ui.markup import Element, el, number
 from rnnviz.ui.tags import short_name
@@ -24,6 +24,54 @@ DRAWN_UNITS = 32  # more would be thinner than a line
 _MOVING_VALUES = 4000  # states × units. Of a large network, fewer units move.
 _FEWEST_MOVING_UNITS = 4
 _REACH = 4  # a sum is drawn up to so many times the colour scale's end
+
+
+class Repeat(TypedDict):
+    """Two steps that read the same token, which the diagram joins with two brackets."""
+
+    steps: tuple[int, int]  # from 0
+    below: str  # what the bracket under the tokens says
+    above: str  # and the one over the results
+
+
+class SumsSpec(TypedDict):
+    """What moves when a step is played: the sum of the block that proposes the new state."""
+
+    # Shades, [layers, directions, steps, 5, the first few units]. The five are the old state, the
+    # input's term, the memory's, their sum with the bias, and that sum after the activation.
+    terms: np.ndarray
+    reach: int  # a sum may leave the colour scale, so these shades are divided by this
+    from_input: str  # the weights' formula
+    from_memory: str  # empty, if there are none
+    bias: str
+    activation: str
+
+
+class DiagramSpec(TypedDict):
+    """A shade is a place on the colour scale, from −127 to 127."""
+
+    title: str
+    remark: str  # follows the title
+    beside: "DiagramSpec | None"  # a second network of the same sizes, on the same colour scale
+    tokens: Sequence[str]
+    glosses: Sequence[str] | None
+    tags: Sequence[str] | None
+    repeat: Repeat | None
+    hidden: int
+    shades: np.ndarray  # [layers, directions, steps, the units that are drawn]
+    numbers: np.ndarray  # [layers, directions, steps, the first few units]
+    inputs: np.ndarray  # shades, [steps, features]
+    sums: SumsSpec | None  # None, if the cell doesn't describe its step
+    limit: str  # the value at the end of the colour scale
+    brief: bool  # without the folding and the caption
+    log: bool  # whether the colour scale is logarithmic
+    gated: bool  # whether the cell has gates, and so more than one W_xh and W_hh
+    carries: Sequence[str]  # what goes from one step to the next: nothing, if feedforward
+    first: int  # the number of the first step
+    from_zero: bool  # whether the initial state is zero
+    window: int  # how many tokens on either side a feedforward network reads
+    results: bool  # mark the cells that PyTorch returns as `output` and `h_n`
+    words: Mapping[str, str]
 
 
 class Compared(NamedTuple):

@@ -5,14 +5,19 @@ from typing import is_typeddict
 
 import pytest
 
-from rnnviz.ui import board
+from rnnviz.topics.backprop import diagram as backprop
+from rnnviz.topics.language.views import tokens
+from rnnviz.ui import board, chain, diagram
 from rnnviz.ui.web_files import PACKAGE
 
 WEB = PACKAGE / "ui" / "web"
 ONLY_IN_PYTHON = {"Attributes", "HtmlAttributes"}  # the scripts pass HTML's attributes on unread
-SHARED = [
-    name for name, kind in vars(board).items() if is_typeddict(kind) and name not in ONLY_IN_PYTHON
-]
+SHARED = {
+    name: kind
+    for module in (board, chain, diagram, backprop, tokens)
+    for name, kind in vars(module).items()
+    if is_typeddict(kind) and name not in ONLY_IN_PYTHON
+}
 
 
 def script_fields(name):
@@ -29,7 +34,7 @@ def script_fields(name):
 
 @pytest.mark.parametrize("name", SHARED)
 def test_the_scripts_have_the_same_fields(name):
-    kind = getattr(board, name)
+    kind = SHARED[name]
     fields = {field: field in kind.__required_keys__ for field in kind.__annotations__}
     assert script_fields(name) == fields
 

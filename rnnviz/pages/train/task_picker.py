@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from rnnviz.topics.tasks import TASKS, Training
 from rnnviz.training.task import TaskShape
-from rnnviz.ui.board import ChainRow
-from rnnviz.ui.chain import arrow, chain, node
+from rnnviz.ui.chain import ChainRow, arrow, chain, node
 from rnnviz.ui.markup import Content, Element, el
 from rnnviz.ui.parts import choice
 from rnnviz.words import Words

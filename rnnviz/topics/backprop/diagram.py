@@ -1,7 +1,8 @@
-"""The diagram with a loss above it, and the gradient's way back. `backprop.js` lays it out."""
+"""The diagram with a loss above it, and the gradient's way back. `backprop.js` shows it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import TypedDict
 
 import numpy as np
 
@@ -12,13 +13,42 @@ from rnnviz.scene.scene import Scene
 from rnnviz.topics.backprop.exercise import exercise_of
 from rnnviz.topics.backprop.flow import VANISHED, fates, sizes
 from rnnviz.topics.backprop.gradient import Gradient
-from rnnviz.ui.board import BackpropSpec, Bar, StepOutput
-from rnnviz.ui.diagram import PRINTED_UNITS, class_name, layers_spec, section
+from rnnviz.ui.diagram import PRINTED_UNITS, DiagramSpec, class_name, layers_spec, section
 from rnnviz.ui.markup import Content, Element, el, number, say, share_text
 from rnnviz.ui.parts import button, note
 
 _MOST_BARS = 4
 _EXPLODING = 1000  # a gradient's growth on its way back
+
+
+class Bar(TypedDict):
+    """One class of an output."""
+
+    name: str
+    share: str  # the probability, as it is printed
+    probability: float
+    target: bool
+
+
+class StepOutput(TypedDict):
+    bars: Sequence[Bar]
+    target: str | None
+    loss: str | None
+    sends: bool  # whether this step's loss is part of the one that is sent back
+
+
+class BackpropSpec(DiagramSpec):
+    """A size is the length of a gradient. All are sent at once, so Play needs no server."""
+
+    outputs: Sequence[StepOutput]
+    sent: int  # the step whose loss is sent back, from 1, or 0 for all
+    scores: np.ndarray  # [steps], the size at the output layer's scores
+    above: np.ndarray  # [layers, steps], the size of what a layer gets from above
+    handed: np.ndarray  # [layers, directions, steps, 1], of what a step hands to the one before
+    gradients: np.ndarray  # [layers, directions, steps, the first few units]
+    fates: Sequence[Sequence[Sequence[str]]]  # [layers, directions, steps], see `gradient.Fate`
+    cuts: Sequence[Sequence[bool]]  # [directions, steps]: truncation stops what this step hands on
+    least: float  # a smaller size has vanished
 
 
 def shown_gradient(scene: Scene) -> Gradient:

@@ -8,7 +8,7 @@ from rnnviz.scene.parts import network_name
 from rnnviz.scene.scene import Scene
 from rnnviz.text.labels import token_label
 from rnnviz.topics.states.geometry import distance, near_repeat, repeats
-from rnnviz.ui.board import Repeat
+from rnnviz.ui.diagram import Repeat
 from rnnviz.ui.markup import Content, el, number, say, share_text
 from rnnviz.ui.parts import point
 from rnnviz.ui.tags import spelled

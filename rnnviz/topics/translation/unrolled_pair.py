@@ -7,8 +7,7 @@ import numpy as np
 from rnnviz.palette import Scale
 from rnnviz.text.labels import token_label
 from rnnviz.topics.translation.model import END_TOKEN, Translation
-from rnnviz.ui.board import ChainArrow, ChainNode, ChainRow
-from rnnviz.ui.chain import arrow, chain, node, shades
+from rnnviz.ui.chain import ChainArrow, ChainNode, ChainRow, arrow, chain, node, shades
 from rnnviz.ui.markup import Element
 from rnnviz.ui.parts import saveable
 from rnnviz.words import Words

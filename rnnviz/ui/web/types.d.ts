@@ -1,7 +1,7 @@
 // The types that the scripts share. Only the type checker reads this file.
 
-// What Python and the browser say to each other. ui/board.py explains every field, and
-// tests/ui/test_board.py holds the two files equal.
+// What Python and the browser say to each other. The Python class of the same name explains every
+// field, and tests/ui/test_board.py holds the two equal.
 
 type Patch = Record<string, unknown>;
 

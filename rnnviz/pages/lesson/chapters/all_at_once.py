@@ -13,8 +13,7 @@ from rnnviz.core.trace import Trace, array
 from rnnviz.pages.lesson.chapter import Chapter, LessonKeys
 from rnnviz.pages.lesson.examples import scene_of
 from rnnviz.palette import Scale
-from rnnviz.ui.board import ChainArrow, ChainNode, ChainRow, NodeLook
-from rnnviz.ui.chain import arrow, chain, node, shades
+from rnnviz.ui.chain import ChainArrow, ChainNode, ChainRow, NodeLook, arrow, chain, node, shades
 from rnnviz.ui.controls import Controls
 from rnnviz.ui.markup import Element, el, number, say, scientific
 from rnnviz.ui.parts import saveable

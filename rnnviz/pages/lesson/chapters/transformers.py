@@ -15,8 +15,7 @@ from rnnviz.topics.modern.figures import try_input
 from rnnviz.topics.modern.networks import TransformerLayers, shipped_model
 from rnnviz.topics.modern.tasks import Lookup
 from rnnviz.topics.tasks import Training
-from rnnviz.ui.board import ArrowLook, ChainArrow, ChainRow
-from rnnviz.ui.chain import arrow, chain, node
+from rnnviz.ui.chain import ArrowLook, ChainArrow, ChainRow, arrow, chain, node
 from rnnviz.ui.markup import Element, el, percent
 from rnnviz.ui.parts import menu, row, saveable, table
 from rnnviz.words import Words

@@ -1,7 +1,9 @@
 """Token by token: the text as it grows, what else could have come at each step, and the loop."""
 
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, TypedDict
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -14,7 +16,7 @@ from rnnviz.palette import Scale
 from rnnviz.text.labels import token_label
 from rnnviz.topics.language.prediction import probabilities
 from rnnviz.topics.language.views.draft import Draft
-from rnnviz.ui.board import WriterSpec
+from rnnviz.ui.board import Patch
 from rnnviz.ui.chain import shades
 from rnnviz.ui.diagram import section
 from rnnviz.ui.markup import el, number, say
@@ -26,6 +28,28 @@ _SHOWN_UNITS = 8
 _OPEN_CHOICE = 0.6  # no token is likelier than this
 _PACES = {"verse": 340, "word": 500, "prose": 85}  # milliseconds a token
 _TEXT_KEYS = ("model", "text", "kept", "seed")  # with any other value, it is another text
+
+
+class WriterSpec(TypedDict):
+    """A step is the choice of one token after the start. Its last bar is for all other tokens."""
+
+    keys: Patch  # the link's values for which the text was written
+    tokens: Sequence[str]  # the start, and then one for each step
+    labels: Mapping[str, str]  # the signs for tokens that would not be seen
+    start: int  # how many tokens were typed
+    unknown: Sequence[int]  # the places of those that the model doesn't know, from 0
+    kept: int  # how many steps were not drawn
+    ended: bool  # whether the last token closed a line
+    length: int  # the most steps that a text with these settings may have
+    resting: int  # the step whose bars are shown beside the finished text, from 1
+    candidates: Sequence[Sequence[str]]  # [steps, bars − 1]
+    chances: np.ndarray  # [steps, bars], of being drawn at the link's temperature
+    probabilities: np.ndarray  # [steps, bars], as the network gives them
+    shades: np.ndarray  # [tokens, the first few units], of the top layer's states
+    recurrent: bool
+    genre: str  # "verse", "word" or "prose"
+    pace: int  # milliseconds a step, in play
+    words: Mapping[str, str]
 
 
 class Candidates(NamedTuple):

@@ -1,6 +1,6 @@
 // <rv-chain>: draws any unrolled chain as one <svg>, from a description, its `ChainSpec`.
 //
-// The description is a grid with nodes and arrows on it. ui/board.py explains every field.
+// The description is a grid with nodes and arrows on it. ui/chain.py explains every field.
 // - Steps run across, from 0, and may be fractions. Rows are listed from the top, each with an id.
 //   A spot is [row, step]. The row "a..b" reaches from the top of row a to the bottom of row b.
 // - A node is a box at a spot. It may have a frame, a wash, a text, a formula, a vector or a bar.
