@@ -6,6 +6,7 @@ import { textWidth } from "../../ui/web/diagram/layout.js";
 import { legend } from "../../ui/web/diagram/legend.js";
 import { readout } from "../../ui/web/diagram/parts.js";
 import { stateSymbol, vectorAt } from "../../ui/web/diagram/symbols.js";
+import { forwardOrder, Walk } from "../../ui/web/diagram/walk.js";
 import { defineFigure, el, unpack } from "../../ui/web/dom.js";
 import { BAR_SIZE, BackpropDrawing, fateAt, isReached } from "./backprop_drawing.js";
 
@@ -16,11 +17,6 @@ import { BAR_SIZE, BackpropDrawing, fateAt, isReached } from "./backprop_drawing
 const MIRRORED = { next: "previous", previous: "next" };
 
 class Backprop extends Diagram {
-  /** @type {Position[]} */
-  walk = [];
-  /** @type {Map<number, number>} from a cell's forward rank to its place in `walk` */
-  ranks = new Map();
-
   get flow() {
     return /** @type {Flow} */ (this.unpacked);
   }
@@ -30,11 +26,9 @@ class Backprop extends Diagram {
     super.draw(board);
     /** @type {Flow | undefined} */
     this.unpacked = unpackFlow(/** @type {BackpropSpec} */ (this.given.spec));
-    const last = super.walkLength - 1;
-    const cells = Array.from({ length: last + 1 }, (_, rank) => super.positionAt(last - rank));
+    const cells = forwardOrder(this.network).reverse();
     const reached = cells.filter((cell) => isReached(this.flow, cell));
-    this.walk = reached.length > 0 ? reached : cells;
-    this.ranks = new Map(this.walk.map((cell, rank) => [super.rankOf(cell), rank]));
+    this.walk = new Walk(reached.length > 0 ? reached : cells);
   }
 
   /** @param {DrawnNetwork} network @param {Viewpoint} view */
@@ -42,8 +36,12 @@ class Backprop extends Diagram {
     return new BackpropDrawing(network, view, this.flow, this.walking);
   }
 
+  legendKeys() {
+    return [{ role: "gradient", text: this.network.words.gradient }];
+  }
+
   legend() {
-    return legend(this.drawings[0].legend(), el("span", {}, this.network.words.clicks));
+    return legend(this.legendKeys(), el("span", {}, this.network.words.clicks));
   }
 
   explanation() {
@@ -53,20 +51,6 @@ class Backprop extends Diagram {
     name.push(stateSymbol(network, selected));
     const fate = words[fateAt(flow, selected)];
     return readout(name, vectorAt(flow.gradients, selected), network.hidden, fate && ` (${fate})`);
-  }
-
-  get walkLength() {
-    return this.walk.length;
-  }
-
-  /** @param {Position} position one that is not on the way stands before the first */
-  rankOf(position) {
-    return this.ranks.get(super.rankOf(position)) ?? -1;
-  }
-
-  /** @param {number} rank */
-  positionAt(rank) {
-    return this.walk[rank];
   }
 
   next() {

@@ -44,10 +44,6 @@ export class BackpropDrawing extends NetworkDrawing {
     this.output = `${this.barRows[0]}..${this.barRows.at(-1)}`;
   }
 
-  legend() {
-    return [{ role: "gradient", text: this.network.words.gradient }];
-  }
-
   outputRows() {
     const { words } = this.network;
     const bars = this.barRows.map((id, index) => {

@@ -1,7 +1,7 @@
 // The shapes of a chain's arrows, and the routes that they take from node to node.
 import { el } from "../dom.js";
 import { clamp, middleOf, SMALL, textWidth } from "./layout.js";
-import { FAINT, label, pill, rounded, washed } from "./nodes.js";
+import { FAINT, formulaPlate, label, rounded, washed } from "./nodes.js";
 
 /** @import { Grid } from "./layout.js" */
 /**
@@ -44,8 +44,8 @@ export function arrowShape(arrow, grid, colours) {
 
 /** @param {string} formula @param {Point} middle @param {string} role @param {Colours} colours */
 export function weights(formula, middle, role, colours) {
-  const [plate, line] = [0.07, 0.45].map((share) => washed(colours, role, share));
-  return pill(formula, middle, colours[role], plate, line);
+  const [fill, stroke] = [0.07, 0.45].map((share) => washed(colours, role, share));
+  return formulaPlate(formula, middle, { ink: colours[role], fill, stroke });
 }
 
 /** @param {ChainArrow} arrow @param {Grid} grid */

@@ -3,14 +3,16 @@ import "./chain.js";
 import "./opener.js";
 import { defineFigure, el, flatten, patch } from "../dom.js";
 import { PlayingFigure, STEP_KEYS } from "../playing_figure.js";
+import { Animator } from "./animator.js";
 import { saveDrawings } from "./download.js";
 import { clamp } from "./layout.js";
 import { legend } from "./legend.js";
-import { durationOf, Motion } from "./motion.js";
+import { durationOf } from "./motion.js";
 import { NetworkDrawing } from "./network.js";
 import { DIRECTIONS, unpackNetwork } from "./network_data.js";
-import { caption, heading, readout, toolbar } from "./parts.js";
+import { caption, heading, networkKeys, readout, toolbar } from "./parts.js";
 import { stateSymbol, vectorAt } from "./symbols.js";
+import { forwardOrder, Walk } from "./walk.js";
 
 /** @import { Board } from "../board.js" */
 /** @import { Chain } from "./chain.js" */
@@ -29,9 +31,9 @@ export class Diagram extends PlayingFigure {
   /** @type {NetworkDrawing[]} */
   drawings = [];
   scrolledFor = ""; // the selection that the stage was last scrolled to
+  walk = new Walk([]);
   walking = false; // during a walk, the cells still to come are faint
-  /** @type {{ rank: number, began: number } | undefined} the state that is being computed */
-  moving;
+  animator = new Animator(this);
 
   connectedCallback() {
     super.connectedCallback();
@@ -75,6 +77,7 @@ export class Diagram extends PlayingFigure {
       this.walking = false;
     }
     this.networks = networks;
+    this.walk = new Walk(forwardOrder(this.network));
     this.drawnBy = board;
   }
 
@@ -102,7 +105,7 @@ export class Diagram extends PlayingFigure {
   }
 
   render() {
-    const view = this.view();
+    const view = this.viewpoint();
     this.drawings = this.networks.map((network) => this.drawing(network, view));
     const panels = this.drawings.map((drawing) => {
       const chain = el("rv-chain", { spec: drawing.describe() });
@@ -123,17 +126,17 @@ export class Diagram extends PlayingFigure {
    */
   save(name) {
     const wholes = this.chains.map((chain) => chain.whole());
-    saveDrawings(name, wholes, this.drawings[0].legend(), this.board.colours);
+    saveDrawings(name, wholes, this.legendKeys(), this.board.colours);
   }
 
   /** @returns {Viewpoint} */
-  view() {
-    const { selected } = this;
-    const computed = this.rankOf(selected) - (this.isMoving ? 1 : 0);
+  viewpoint() {
+    const { selected, walk } = this;
+    const computed = walk.rankOf(selected) - (this.animator.isRunning ? 1 : 0);
     const reached = this.walking ? computed : Number.POSITIVE_INFINITY;
     return {
       selected,
-      isComputed: (position) => this.rankOf(position) <= reached,
+      isComputed: (position) => walk.rankOf(position) <= reached,
       folded: this.isFolded,
       leader: this.network,
     };
@@ -144,8 +147,13 @@ export class Diagram extends PlayingFigure {
     return new NetworkDrawing(network, view);
   }
 
+  /** @returns {ChainKey[]} */
+  legendKeys() {
+    return networkKeys(this.network);
+  }
+
   legend() {
-    return legend(this.drawings[0].legend());
+    return legend(this.legendKeys());
   }
 
   /** @returns {Content} what stands under the toolbar */
@@ -160,31 +168,6 @@ export class Diagram extends PlayingFigure {
     ];
   }
 
-  // The order of the walk: layer by layer, left to right, then right to left
-
-  get walkLength() {
-    const { layers, directions, steps } = this.network;
-    return layers * directions * steps;
-  }
-
-  /** @param {Position} position @returns {number} its place in the walk */
-  rankOf({ layer, direction, step }) {
-    const { directions, steps } = this.network;
-    const row = layer * directions + direction;
-    const stepsBefore = direction === 1 ? steps - 1 - step : step;
-    return row * steps + stepsBefore;
-  }
-
-  /** @param {number} rank @returns {Position} the inverse of `rankOf` */
-  positionAt(rank) {
-    const { directions, steps } = this.network;
-    const row = Math.floor(rank / steps);
-    const stepsBefore = rank % steps;
-    const direction = row % directions;
-    const step = direction === 1 ? steps - 1 - stepsBefore : stepsBefore;
-    return { layer: Math.floor(row / directions), direction, step };
-  }
-
   // Moving the selection
 
   /** @param {Position} position @param {number} delay until the server hears of it */
@@ -194,30 +177,30 @@ export class Diagram extends PlayingFigure {
 
   /**
    * @param {number} rank the walk goes round: after the last cell comes the first
-   * @param {boolean} moves whether to show how that state is computed
+   * @param {boolean} animated whether to show how that state is computed
    */
-  walkTo(rank, moves = false) {
-    const cells = this.walkLength;
-    const wrapped = (rank + cells) % cells;
+  walkTo(rank, animated = false) {
+    const { cells } = this.walk;
+    const cell = cells[(rank + cells.length) % cells.length];
     this.walking = true;
-    if (wrapped === cells - 1) this.pause();
-    this.moving = undefined;
-    if (moves && this.canMove) this.move(wrapped);
-    this.select(this.positionAt(wrapped));
+    if (cell === cells.at(-1)) this.pause();
+    this.animator.stop();
+    if (animated) this.animator.start(cell);
+    this.select(cell);
   }
 
-  /** @param {number} cells @param {boolean} moves */
-  walkBy(cells, moves = false) {
-    this.walkTo(this.rankOf(this.selected) + cells, moves);
+  /** @param {number} cells @param {boolean} animated */
+  walkBy(cells, animated = false) {
+    this.walkTo(this.walk.rankOf(this.selected) + cells, animated);
   }
 
   /** From the selection that a page opens with, "next" begins the walk. */
-  next(moves = false) {
+  next(animated = false) {
     const { layer, direction, step } = this.selected;
     const { layers, steps } = this.network;
     const isAtEnd = layer === layers - 1 && direction === 0 && step === steps - 1;
-    if (isAtEnd && !this.walking) this.walkTo(0, moves);
-    else this.walkBy(1, moves);
+    if (isAtEnd && !this.walking) this.walkTo(0, animated);
+    else this.walkBy(1, animated);
   }
 
   /** @param {number} rows up, or down if negative, at the same step */
@@ -230,58 +213,22 @@ export class Diagram extends PlayingFigure {
   }
 
   play() {
-    const pace = this.canMove ? durationOf(this.network) + REST_MS : PLAY_MS;
+    const pace = this.animator.isPossible ? durationOf(this.network) + REST_MS : PLAY_MS;
     this.playTimer = setInterval(() => this.walkBy(1, true), pace);
     if (this.walking) this.walkBy(1, true);
     else this.walkTo(0, true);
   }
 
-  /** @param {string} action @param {boolean} moves a key steps at once, and a button shows how */
-  act(action, moves = false) {
+  /** @param {string} action @param {boolean} animated a key steps at once, and a button shows how */
+  act(action, animated = false) {
     const wasPlaying = this.isPlaying;
     this.pause();
     if (action === "play" && wasPlaying) this.render();
     else if (action === "play") this.play();
-    else if (action === "next") this.next(moves);
+    else if (action === "next") this.next(animated);
     else if (action === "previous") this.walkBy(-1);
     else if (action === "up") this.climb(1);
     else if (action === "down") this.climb(-1);
-  }
-
-  // Motion
-
-  get canMove() {
-    return this.network.sums !== null && !matchMedia("(prefers-reduced-motion: reduce)").matches;
-  }
-
-  get isMoving() {
-    return this.walking && this.moving?.rank === this.rankOf(this.selected);
-  }
-
-  /** @param {number} rank of the state, which is about to be selected */
-  move(rank) {
-    const moving = { rank, began: performance.now() };
-    this.moving = moving;
-    /** @param {number} now */
-    const frame = (now) => {
-      if (this.moving && this.moving !== moving) return; // the next one has begun
-      const time = now - moving.began;
-      const goesOn = this.isConnected && this.isMoving && this.canMove;
-      if (goesOn && time < durationOf(this.network)) requestAnimationFrame(frame);
-      else this.moving = undefined;
-      this.showMotion(time);
-      if (!this.moving && this.isConnected) this.render();
-    };
-    requestAnimationFrame(frame);
-  }
-
-  /** @param {number} time in milliseconds */
-  showMotion(time) {
-    this.chains.forEach((chain, index) => {
-      const { grid, colours } = chain;
-      const motion = this.moving && grid && new Motion(this.drawings[index], grid, colours);
-      chain.showPassing(motion?.at(time));
-    });
   }
 
   // Events

@@ -51,8 +51,9 @@ export class Grid {
     this.end = Math.min(spec.steps, this.first + Math.ceil(width / this.pitch) + 3);
 
     // Down
-    const [fixed, elastic] = [totalHeight(spec.rows, 0), totalHeight(spec.rows, 1)];
-    const wanted = elastic > fixed ? (height - fixed) / (elastic - fixed) : 1;
+    const fixed = totalHeight(spec.rows, 0); // of the rows that don't stretch
+    const elastic = totalHeight(spec.rows, 1) - fixed;
+    const wanted = elastic > 0 ? (height - fixed) / elastic : 1;
     const stretch = clamp(wanted, STRETCH.least, STRETCH.most);
     this.height = Math.max(height, totalHeight(spec.rows, stretch));
     let top = EDGE + (this.height - totalHeight(spec.rows, stretch)) / 2;

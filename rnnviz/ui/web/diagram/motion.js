@@ -7,7 +7,7 @@ import { el } from "../dom.js";
 import { routeOf, weights } from "./arrows.js";
 import { clamp, middleOf } from "./layout.js";
 import { rowId } from "./network_data.js";
-import { pill, rectangle, rounded, vector, vectorBox } from "./nodes.js";
+import { formulaPlate, rectangle, rounded, vector, vectorBox } from "./nodes.js";
 import { FULL_SHADE, rowAt, vectorAt } from "./symbols.js";
 
 /** @import { Grid } from "./layout.js" */
@@ -47,7 +47,7 @@ export class Motion {
   at(time) {
     if (this.frame.width === 0) return null; // it has been scrolled out of sight
     const { sums, network } = this;
-    const [, , , total, squashed] = this.terms();
+    const { total, squashed } = this.terms();
     const state = vectorAt(network.shades, this.cell).subarray(0, total.length);
     const result = blend(blend(total, squashed, phase(time, SQUASH)), state, phase(time, GATE));
     const added = phase(time, ADD);
@@ -63,22 +63,24 @@ export class Motion {
     ];
   }
 
-  /** @returns {number[][]} shades of the old state, the two terms, their sum, and that squashed */
+  /** The shades of the selected state's sum, from `SumsSpec.terms`. */
   terms() {
     const { layer, direction, step } = this.cell;
     const { terms, directions, steps } = this.network;
     const array = /** @type {NumberArray} */ (terms);
     const count = array.shape[3];
     const first = ((layer * directions + direction) * steps + step) * count;
-    return Array.from({ length: count }, (_, index) => {
+    const rows = Array.from({ length: count }, (_, index) => {
       return Array.from(rowAt(array, first + index), (shade) => shade * this.sums.reach);
     });
+    const [old, fromInput, fromMemory, total, squashed] = rows;
+    return { old, fromInput, fromMemory, total, squashed };
   }
 
   /** @param {number} time @param {Rectangle} end */
   fromMemory(time, end) {
     if (!this.network.recurrent) return null;
-    const [shades, , term] = this.terms();
+    const { old: shades, fromMemory: term } = this.terms();
     const arrow = this.drawing.memoryArrow(this.column, this.cell);
     const source = this.grid.boxAt(arrow.start);
     const isInitial = source.height < this.frame.height / 2; // which is only a letter
@@ -107,7 +109,7 @@ export class Motion {
       return { shades: vectorAt(network.shades, below), box: boxAt(rowId(below), column.x) };
     });
     const sources = cell.layer > 0 ? states : tokens;
-    const [, term] = this.terms();
+    const { fromInput: term } = this.terms();
     return this.journey("input", time, arrows[0], this.sums.from_input, sources, term, end);
   }
 
@@ -149,7 +151,8 @@ export class Motion {
   /** @param {string} name @param {Point} middle */
   sign(name, middle) {
     const { paper, ink } = this.colours;
-    return el("g", { class: "sign" }, pill(name, middle, paper, ink, ink));
+    const paints = { ink: paper, fill: ink, stroke: ink };
+    return el("g", { class: "sign" }, formulaPlate(name, middle, paints));
   }
 
   /**

@@ -1,6 +1,7 @@
 // Describes the network as a chain: tokens at the bottom, a row for each layer and direction.
 import { clamp } from "./layout.js";
 import { cellKey, DIRECTIONS, GLOSS_SIZE, rowId, TAG_SIZE } from "./network_data.js";
+import { repeatBands, repeatBrackets, withRepeatRows } from "./repeat.js";
 import { rowAt, stateFormula, vectorAt } from "./symbols.js";
 
 /** @import { Grid } from "./layout.js" */
@@ -47,18 +48,6 @@ export class NetworkDrawing {
     };
   }
 
-  /** @returns {ChainKey[]} */
-  legend() {
-    const { words, recurrent, limit, log } = this.network;
-    const keys = [{ role: "input", text: words.from_input }];
-    if (recurrent && this.bidirectional) {
-      keys.push(...DIRECTIONS.map((role) => ({ role, text: words[role] })));
-    } else if (recurrent) {
-      keys.push({ role: "forward", text: words.memory });
-    }
-    return [...keys, { text: words.value, ends: [`−${limit}`, limit + (log ? words.log : "")] }];
-  }
-
   // The grid
 
   /** @returns {ChainRow[]} from the top down */
@@ -80,8 +69,7 @@ export class NetworkDrawing {
     rows.push({ id: "input", name: words.input, height: 38 });
     rows.push({ id: "token", name: words.token, height: 30, gap: this.view.folded ? 36 : 3 });
     if (glosses) rows.push({ id: "gloss", height: 16 });
-    if (!repeat) return rows;
-    return [{ id: "above", height: 30 }, { id: "top", height: 4 }, ...rows, ...UNDER_REPEAT];
+    return repeat ? withRepeatRows(rows) : rows;
   }
 
   /** @returns {ChainRow[]} those above the layers */
@@ -115,7 +103,10 @@ export class NetworkDrawing {
     const upright = clamp(Math.min(this.pitch * 0.42, height - 30), 36, 58);
     this.cellWidth = height >= UPRIGHT ? upright : clamp(this.pitch * 0.56, 46, 100);
     if (view.folded) this.addFolded({ step: view.selected.step, x: grid.middle });
-    else if (network.repeat) this.addRepeat(network.repeat);
+    else if (network.repeat) {
+      this.nodes.push(...repeatBands(network.repeat, this.pitch));
+      this.arrows.push(...repeatBrackets(network.repeat, network.recurrent));
+    }
     for (let step = grid.first; step < grid.end; step++) {
       if (!view.folded) this.addColumn({ step, x: step });
       this.addToken(step);
@@ -280,25 +271,6 @@ export class NetworkDrawing {
     });
   }
 
-  /**
-   * A band behind each of the two columns, and a bracket that joins them at either end.
-   * @param {Repeat} repeat
-   */
-  addRepeat({ steps: [one, other], below, above }) {
-    const band = { classes: "band", wash: "ink", round: 12, behind: true };
-    const width = Math.min(this.pitch - 6, 116);
-    for (const step of [one, other]) this.nodes.push({ at: ["top..foot", step], width, ...band });
-    const role = this.network.recurrent ? "forward" : "ink";
-    const brackets = {
-      above: { text: above, role },
-      below: { text: below, role: "input", shift: 1 },
-    };
-    for (const [row, look] of Object.entries(brackets)) {
-      const line = { classes: `bracket ${row}`, width: 2, bold: true, ...look };
-      this.arrows.push({ start: [row, one], end: [row, other], route: "bracket", ...line });
-    }
-  }
-
   // About one cell
 
   /** @param {number} layer @param {number} step @returns {Position[]} one for each direction */
@@ -330,8 +302,3 @@ export class NetworkDrawing {
     return this.isChosen(cell) ? { width: 2.6 } : { faint: !this.view.isComputed(cell) };
   }
 }
-
-const UNDER_REPEAT = [
-  { id: "foot", height: 6 },
-  { id: "below", height: 30 },
-];

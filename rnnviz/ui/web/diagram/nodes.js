@@ -7,6 +7,10 @@ import { channels, FULL_SHADE, hex, mix } from "./symbols.js";
 /** @typedef {{ fill: string, size?: number, bold?: boolean, anchor?: string }} Lettering */
 
 export const FAINT = 0.22;
+// From the middle of a line down to its baseline, in font sizes. Few programs that open an SVG file
+// know `dominant-baseline`.
+export const TO_BASELINE = 0.35;
+const SCRIPT = 0.76; // the size of a subscript or a superscript, beside its letter's
 const HEAD = 19; // holds the formula above a vector
 const INSET = 4;
 const BOLD = 1.08; // how much wider such letters are
@@ -37,7 +41,7 @@ export function nodeShape(node, box, colours) {
     node.share !== undefined && bar(node, box, colours),
     shades && !faint && vector(shades, vectorBox(box, Boolean(node.formula)), colours, node.tint),
     writing(node, box, colours),
-    badge && pill(badge.text, badgePlace(box), colours.paper, colours[badge.role]),
+    badge && badgeShape(badge.text, badge.role, box, colours),
   ]);
 }
 
@@ -86,9 +90,13 @@ function writing(node, box, colours) {
   return text && paragraph(lines, { x, y }, look);
 }
 
-/** @param {Rectangle} box @returns {Point} */
-function badgePlace(box) {
-  return { x: middleOf(box).x, y: box.top + box.height - 11 };
+/** @param {string} text @param {string} role @param {Rectangle} box @param {Colours} colours */
+function badgeShape(text, role, box, colours) {
+  const middle = { x: middleOf(box).x, y: box.top + box.height - 11 };
+  return el("g", { class: "badge" }, [
+    plate(middle, textWidth([text], SMALL) + 8, 16, { fill: colours[role] }),
+    label(text, middle, { fill: colours.paper }),
+  ]);
 }
 
 /**
@@ -154,8 +162,7 @@ export function rectangle({ left, top, width, height }, attributes) {
 
 /** @param {Content} text @param {Point} middle of its line @param {Lettering} look */
 export function label(text, { x, y }, { fill, size = SMALL, bold, anchor = "middle" }) {
-  // Few programs know other baselines than the usual one.
-  const place = { x: rounded(x), y: rounded(y + 0.35 * size), "text-anchor": anchor };
+  const place = { x: rounded(x), y: rounded(y + TO_BASELINE * size), "text-anchor": anchor };
   const font = { "font-size": rounded(size), "font-weight": bold ? "bold" : undefined };
   return el("text", { ...place, ...font, fill }, text);
 }
@@ -181,7 +188,7 @@ export function formula(source, middle, look) {
     const drop = drops[index % 4];
     const font = {
       "font-style": index % 4 === 1 ? "italic" : undefined,
-      "font-size": drop ? rounded(0.76 * size) : undefined,
+      "font-size": drop ? rounded(SCRIPT * size) : undefined,
     };
     const dy = rounded(drop - level);
     level = drop;
@@ -193,28 +200,30 @@ export function formula(source, middle, look) {
 }
 
 /** @param {string} source @param {number} size */
-export function formulaWidth(source, size) {
+function formulaWidth(source, size) {
   const parts = source.split(SYMBOL).map((part = "", index) => {
-    return textWidth([part], index % 4 < 2 ? size : 0.76 * size);
+    return textWidth([part], index % 4 < 2 ? size : SCRIPT * size);
   });
   return parts.reduce((sum, width) => sum + width);
 }
 
 /**
- * A few letters on a rounded plate. With a `line` around it, they are a formula.
- * @param {string} text @param {Point} middle @param {string} ink @param {string} plate
- * @param {string} [line]
+ * A formula on an outlined plate, as the weights stand on their arrow.
+ * @param {string} source @param {Point} middle
+ * @param {{ ink: string, fill: string, stroke: string }} paints
  */
-export function pill(text, { x, y }, ink, plate, line) {
-  const width = line ? formulaWidth(text, 13) + 10 : textWidth([text], SMALL) + 8;
-  const height = line ? 21 : 16;
-  const box = { left: x - width / 2, top: y - height / 2, width, height };
-  return el("g", { class: line ? "weights" : "badge" }, [
-    rectangle(box, { rx: 6, fill: plate, stroke: line }),
-    line
-      ? formula(text, { x, y: y - 1 }, { fill: ink, size: 13 })
-      : label(text, { x, y }, { fill: ink }),
+export function formulaPlate(source, { x, y }, { ink, fill, stroke }) {
+  const size = 13;
+  return el("g", { class: "weights" }, [
+    plate({ x, y }, formulaWidth(source, size) + 10, 21, { fill, stroke }),
+    formula(source, { x, y: y - 1 }, { fill: ink, size }),
   ]);
+}
+
+/** @param {Point} middle @param {number} width @param {number} height @param {Attributes} paints */
+function plate({ x, y }, width, height, paints) {
+  const box = { left: x - width / 2, top: y - height / 2, width, height };
+  return rectangle(box, { rx: 6, ...paints });
 }
 
 /** @param {Colours} colours @param {string} role @param {number} share of it, on the paper */

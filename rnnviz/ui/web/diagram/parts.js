@@ -1,5 +1,6 @@
 // What stands around the network's drawing: a heading above, and the toolbar and numbers below.
 import { el } from "../dom.js";
+import { DIRECTIONS } from "./network_data.js";
 import { formatNumber } from "./symbols.js";
 
 /**
@@ -21,6 +22,17 @@ export function toolbar({ words, brief }, folded, playing, name, legend) {
   const named = { "aria-label": words.save, title: words.save };
   const save = el("button", { type: "button", class: "quiet", svg: name, ...named }, "↓ SVG");
   return el("div", { class: "row" }, player, legend, save, !brief && folding);
+}
+
+/** @param {DrawnNetwork} network @returns {ChainKey[]} the entries of its legend */
+export function networkKeys({ words, recurrent, directions, limit, log }) {
+  const keys = [{ role: "input", text: words.from_input }];
+  if (recurrent && directions > 1) {
+    keys.push(...DIRECTIONS.map((role) => ({ role, text: words[role] })));
+  } else if (recurrent) {
+    keys.push({ role: "forward", text: words.memory });
+  }
+  return [...keys, { text: words.value, ends: [`−${limit}`, limit + (log ? words.log : "")] }];
 }
 
 /** @param {DrawnNetwork} network */

@@ -1,6 +1,6 @@
 // An <svg> that a style sheet colours, such as the circuit, made ready for `saveDrawings`.
 import { el } from "../dom.js";
-import { rounded } from "./nodes.js";
+import { rounded, TO_BASELINE } from "./nodes.js";
 import { hex } from "./symbols.js";
 
 const PAINTS = ["fill", "stroke"];
@@ -31,8 +31,8 @@ function copied(node) {
     attributes[name] = style.getPropertyValue(name).replaceAll("px", "");
   }
   if (node.localName === "text" && style.dominantBaseline !== "auto") {
-    // Few programs know other baselines than the usual one.
-    attributes.y = rounded(Number(attributes.y ?? 0) + 0.35 * Number.parseFloat(style.fontSize));
+    const drop = TO_BASELINE * Number.parseFloat(style.fontSize);
+    attributes.y = rounded(Number(attributes.y ?? 0) + drop);
   }
   const tag = node.localName === "a" ? "g" : node.localName;
   return el(tag, attributes, [...node.childNodes].map(copied));

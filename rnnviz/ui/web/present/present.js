@@ -125,10 +125,12 @@ export class Presenter {
  * @param {number} fit
  */
 function isTooLarge(figure, fit) {
+  // A chain would learn of its new room only in the next frame, too late to be measured.
   for (const stage of figure.querySelectorAll(".stage")) {
     /** @type {Chain} */ (stage.parentElement).onResize();
   }
-  const scrollers = fit > 1.01 ? figure.querySelectorAll(".scroll, .stage, pre") : [];
+  const isEnlarged = fit > 1.01; // steps of FIT_STEP reach 1 only nearly
+  const scrollers = isEnlarged ? figure.querySelectorAll(".scroll, .stage, pre") : [];
   return [figure, ...scrollers].some(overflows);
 }
 
