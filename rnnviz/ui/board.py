@@ -101,7 +101,6 @@ class HtmlAttributes(TypedDict, total=False):
     type: str
     value: str | float | None
     viewBox: str
-    preserveAspectRatio: Literal["none"]
 
 
 class Attributes(BoardAttributes, HtmlAttributes):
