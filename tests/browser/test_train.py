@@ -131,6 +131,8 @@ def test_the_keyboard_reaches_each_task_and_its_picture_is_on_the_first_screen(v
         if listing.built_in:
             first = page.locator("#picture :is(.scores, figure, .sample)").first
             expect(first).to_be_in_viewport(ratio=1, timeout=5000)
+        if listing.built_in and size == (1280, 720):
+            expect(page.locator("#picture + .point")).to_be_in_viewport(ratio=1, timeout=5000)
         menu.press("ArrowDown")
         expect(menu).to_be_focused()
 

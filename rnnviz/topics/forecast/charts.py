@@ -119,6 +119,7 @@ def learning(
     An untrained network's error would squeeze the rest, so the axis may end below it.
     """
     drawn = curves.learning(t, errors, titles, steps, t("forecast.axis"))
+    drawn["layout"]["height"] = 285  # that of the forecasts beside it, with their controls
     for rule, level in levels.items():
         drawn["data"].append(_rule(t, rule, np.array([0.0, max(steps, 1)]), np.full(2, level)))
     for line in drawn["data"]:
@@ -189,4 +190,4 @@ def _over_time(t: Words, series: TimeSeries, data: list[Part], shapes: list[Part
         x_axis |= {"type": "date", "tickformatstops": _DATE_TICKS, "hoverformat": "%Y-%m-%d %H:%M"}
     name = t("axis.value") if series.is_synthetic else plain(series.names[series.target])
     y_axis = axis(name, zeroline=False)
-    return figure(data, x_axis, y_axis, height=300, showlegend=True, shapes=shapes, hovermode="x")
+    return figure(data, x_axis, y_axis, height=240, showlegend=True, shapes=shapes, hovermode="x")

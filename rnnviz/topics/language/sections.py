@@ -12,7 +12,6 @@ from rnnviz.training.listing import TaskListing
 from rnnviz.training.sections import Sections
 from rnnviz.training.task import LSTM
 from rnnviz.training.trials import Checkpoint, Curve
-from rnnviz.ui.board import Figure
 from rnnviz.ui.charts import curves
 from rnnviz.ui.markup import Content, Element, el, number, say
 from rnnviz.ui.parts import chart, link, note, point, row
@@ -33,16 +32,21 @@ class NextTokenSections(Sections[Language, LanguageEvaluation]):
 
     def picture(self) -> Content:
         run = self.run
-        if not run.has_results:
-            return el("div.grid", self._untrained_columns(), id="writers")
-        evaluations = [each.evaluation for curve in run.curves.values() for each in curve]
-        highest = max(max(each.score, each.training_loss) for each in evaluations)
-        columns = [self._column(network, highest) for network in run.latest()]
-        return el("div.grid", columns, id="writers")
+        if run.has_results:
+            cards = [
+                self._card(network, run.curve(network)[-1].evaluation.sample, self._links(network))
+                for network in run.latest()
+            ]
+        else:
+            noise = note(self.t("train.noise"))
+            samples = self.before_training(self._untrained_samples)
+            cards = [self._card(network, sample, noise) for network, sample in samples.items()]
+        return el("div.grid", cards, id="writers")
 
     def results(self) -> Content:
         sampled = f"{sum(map(len, self.task.training_sample)):,}"
-        return el("p", self.t("next.note", temperature=SAMPLE_TEMPERATURE, sampled=sampled))
+        how = self.t("next.note", temperature=SAMPLE_TEMPERATURE, sampled=sampled)
+        return [el("div.grid", self._loss_charts(), id="losses"), el("p", how)]
 
     def details(self) -> Content:
         samples = [
@@ -71,34 +75,31 @@ class NextTokenSections(Sections[Language, LanguageEvaluation]):
             training=_loss(last.evaluation.training_loss),
         )
 
-    def _untrained_columns(self) -> Content:
-        def write() -> dict[str, str]:
-            return {name: self.task.sample(self.untrained(name)) for name in self.run.specs}
+    def _untrained_samples(self) -> dict[str, str]:
+        return {name: self.task.sample(self.untrained(name)) for name in self.run.specs}
 
-        guessing = math.log(len(self.task.vocabulary))  # the loss of an even guess
-        columns = []
-        for network, sample in self.before_training(write).items():
-            figure = curves.two_losses(
-                self.t, network, curves.no_points(3), self.run.recipe.steps, guessing
-            )
-            columns.append(self._card(network, sample, figure, note(self.t("train.noise"))))
-        return columns
-
-    def _column(self, network: str, highest: float) -> Element:
+    def _loss_charts(self) -> list[Element]:
+        """One for each network, all on one scale."""
         t, run = self.t, self.run
-        curve = run.curve(network)
-        points = [(p.step, p.evaluation.training_loss, p.evaluation.score) for p in curve]
-        figure = curves.two_losses(t, network, np.array(points).T, run.recipe.steps, highest)
-        return self._card(network, curve[-1].evaluation.sample, figure, self._links(network))
+        evaluations = [each.evaluation for curve in run.curves.values() for each in curve]
+        guessing = math.log(len(self.task.vocabulary))  # the loss of an even guess
+        highest = max((max(e.score, e.training_loss) for e in evaluations), default=guessing)
+        charts = []
+        for network in run.specs:
+            curve = run.curve(network) if network in run.latest() else []
+            points = [(p.step, p.evaluation.training_loss, p.evaluation.score) for p in curve]
+            losses = np.array(points).T if points else curves.no_points(3)
+            figure = curves.two_losses(t, network, losses, run.recipe.steps, highest)
+            title = t("next.loss_chart", network=self.titles()[network])
+            charts.append(chart(t, title, figure, f"loss-{network}"))
+        return charts
 
-    def _card(self, network: str, sample: str, figure: Figure, below: Content) -> Element:
-        t, title = self.t, self.titles()[network]
-        size = t("train.parameters", count=f"{self.run.specs[network].parameters:,}")
+    def _card(self, network: str, sample: str, below: Content) -> Element:
+        size = self.t("train.parameters", count=f"{self.run.specs[network].parameters:,}")
         return el(
             "section.card.writer",
             el("h2", self.coloured(network), el("span.note", size)),
             el("p.sample.latest", written(sample)),
-            chart(t, t("next.loss_chart", network=title), figure, f"loss-{network}"),
             below,
             data_network=network,
         )
