@@ -140,6 +140,12 @@ def test_a_slide_is_accessible(visit, path):
     assert not Axe().run(page, context=".rv").response["violations"]
 
 
+def test_a_chinese_answer_closes_only_the_quotes_that_it_opens(visit):
+    page = visit("lesson", chapter=13, present=1, lang="zh")
+    press(page, "PageDown")
+    expect(page.locator(".answered strong").first).to_have_text("答案：还是 0.70。")
+
+
 def test_a_phone_shows_the_ordinary_page(visit):
     page = visit("lesson", present=1, size=(390, 844))
     expect(page.locator(".lead")).to_be_visible()

@@ -174,8 +174,9 @@ def _question(t: Words, text: Prose, chapter: Chapter, guess: int, *, is_reveale
         if guess == chapter.answer:
             verdict = el("strong", t("lesson.right"))
         else:
-            opening = t("lesson.shown" if guess == _JUST_SHOWN else "lesson.wrong")
-            verdict = el("strong", opening, options[chapter.answer], t("lesson.stop"))
+            key = "lesson.shown" if guess == _JUST_SHOWN else "lesson.wrong"
+            before, after = t(key, option="\n").split("\n")  # the option is markup
+            verdict = el("strong", before, options[chapter.answer], after)
         answered = [
             el("p.answered", verdict, rich(text.answer, **chapter.facts)),
             el("p.look-up", t("lesson.look_up")),  # for narrow screens
