@@ -131,6 +131,15 @@ def test_a_state_opens_its_sum_where_it_stands_and_closes_again(visit):
     assert not page.evaluate("window.escaped")
 
 
+def test_a_card_names_its_network_in_the_pair(visit):
+    page = visit(size=(1280, 720))
+    page.locator(".cell.state").first.click()
+    expect(page.locator(f"{OPEN} h2")).to_have_text("The sums at step 1, “我” · RNN")
+    page.keyboard.press("Escape")
+    page.locator(".cell.state").last.click()
+    expect(page.locator(f"{OPEN} h2")).to_contain_text("step 4, “画” · feedforward")
+
+
 def test_a_gated_state_opens_its_circuit(visit):
     page = visit(cell="gru", size=(390, 844))
     page.locator(".cell.state").nth(1).click()

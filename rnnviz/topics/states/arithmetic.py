@@ -10,7 +10,14 @@ from rnnviz.core.cell import Factor
 from rnnviz.core.terms import terms
 from rnnviz.core.trace import Place, Trace, array
 from rnnviz.palette import Scale
-from rnnviz.scene.parts import forced_note, forced_units, gate_picker, number_cells, term
+from rnnviz.scene.parts import (
+    forced_note,
+    forced_units,
+    gate_picker,
+    network_name,
+    number_cells,
+    term,
+)
 from rnnviz.scene.scene import Scene
 from rnnviz.scene.symbols import Symbols, weight_symbol
 from rnnviz.scene.view import selected, selections
@@ -65,16 +72,20 @@ def opening_states(
             return diagram
         t = scene.t
         drawn = circuit if scene.cell.gates else None
-        sums = at_any_place(scene, partial(_inside, circuit=drawn), products=products)
+        inside = partial(_inside, circuit=drawn, is_named=len(scenes) > 1)
+        sums = at_any_place(scene, inside, products=products)
         close = el("button.close.quiet", "×", type="button", aria_label=t("diagram.close"))
         cards.append(el("div.inside", close, el("div.stack", sums), lazy=""))
     return el("state-opener", diagram, cards)
 
 
-def _inside(scene: Scene, *, circuit: Callable[[Scene], Content] | None, products: bool) -> Content:
+def _inside(
+    scene: Scene, *, circuit: Callable[[Scene], Content] | None, is_named: bool, products: bool
+) -> Content:
     """The few numbers that make the point, and the rest on demand."""
     sums = _Forward(scene, chooses_unit=products)
-    title = el("h2", sums.title("sums"))
+    name = network_name(scene)
+    title = el("h2", sums.title("sums"), f" · {name}" if is_named else None)
     overview = [gate_picker(scene), sums.overview()]
     rest = [sums.selected_unit() if products else None, sums.notes()]
     if circuit:
