@@ -98,7 +98,7 @@ def _comparison(scene: Scene) -> Content:
             lambda: array(scene.trace.baseline().in_range().output),
             lambda output: output.nbytes,
         )
-        sides.insert(0, _Side("feedforward", t("compare.baseline"), baseline))
+        sides.append(_Side("feedforward", t("compare.baseline"), baseline))
     except RnnvizError as error:
         fault = left_out(scene, t("compare.baseline"), error)
     scale = Scale.of(*(side.output for side in sides))
@@ -106,6 +106,7 @@ def _comparison(scene: Scene) -> Content:
     similarities = []
     for key, name, output in sides:
         figure = heatmaps.states(t, tokens, output, scale, scene.network.directions)
+        figure = heatmaps.without_numbers(figure)
         states.append(chart(t, t("compare.states", network=name), figure, f"{key}-states"))
         figure = heatmaps.similarities(t, tokens, similarity(output))
         title = t("compare.similarity", network=name)

@@ -61,6 +61,14 @@ def heatmap(values: Array, x: list[str], y: list[str], hover: str, digits: str) 
     return series
 
 
+def without_numbers(drawn: Figure) -> Figure:
+    """For a heatmap whose colours make its point. The pointer still shows each number."""
+    for series in drawn["data"]:
+        for key in ("text", "texttemplate", "textfont"):
+            series.pop(key, None)
+    return drawn
+
+
 def _printed(row: Array, digits: str) -> list[str]:
     return ["" if np.isnan(value) else format(value, digits).replace("-", "−") for value in row]
 
