@@ -65,8 +65,7 @@ def test_a_late_failure_is_in_sight_on_an_accessible_page(visit, dark, locale, s
     expect(page.locator("table.answers tbody tr")).to_have_count(23)
     expect(page.locator("td.missed")).to_be_in_viewport()
     assert page.locator(".rv").evaluate("board => board.scrollWidth <= board.clientWidth")
-    found = Axe().run(page, context=".rv").response["violations"]
-    assert not [fault for fault in found if fault["impact"] in ("serious", "critical")]
+    assert not Axe().run(page, context=".rv").response["violations"]
 
 
 def test_own_weights_are_kept_across_tabs_and_beside_a_link(visit, app):

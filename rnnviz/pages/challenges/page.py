@@ -207,7 +207,7 @@ def _steps_table(t: Words, text: str, steps: list[Step]) -> Content:
         t("challenge.input"),
         t("challenge.wanted"),
         t("challenge.got"),
-        "",
+        t("challenge.mark"),
     ]
     rows = []
     for index, (item, step) in enumerate(zip(text, steps, strict=True)):
