@@ -165,3 +165,13 @@ def test_the_selected_steps_name_is_whole_and_covers_no_label(visit, view, chart
     unfold(page)
     expect(page.locator(f"{chart} .mark")).to_have_attribute("data-badge", "妹 8")
     assert page.locator(f"{chart} rv-plot").evaluate(faults) == {"cut": False, "covered": 0}
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_the_language_button_is_clear_of_the_menu_on_a_phone(visit, lang):
+    page = visit(size=PHONE, lang=lang)
+    for width in (390, 375, 360):
+        page.set_viewport_size({"width": width, "height": 800})
+        language = page.locator("nav.pages .language").bounding_box()
+        menu = page.get_by_role("button", name="Main menu").bounding_box()
+        assert language["x"] + language["width"] <= menu["x"], width
