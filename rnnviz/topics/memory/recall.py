@@ -48,6 +48,7 @@ _HELD_OUT = 256  # sequences
 class Remembering(Task[E_co]):
     """The sequences and the score, whichever networks are compared on them."""
 
+    shape = "many_to_one"
     side_by_side = False
 
     def spec(self, network: Contender, recipe: Recipe) -> Spec:
@@ -111,7 +112,6 @@ class RecallEvaluation(Evaluation):
 
 
 class Recall(Remembering[RecallEvaluation]):
-    shape = "many_to_one"
     networks = (WINDOW, PLAIN_RNN, GRU, LSTM)
     ignores = ("cell",)
 
