@@ -1,7 +1,6 @@
-"""The least that an app with torch and a chart must load."""
+"""The least that an app with torch must load. Like our first screen, it needs no Plotly."""
 
-import plotly.graph_objects as go
 import streamlit as st
 import torch
 
-st.plotly_chart(go.Figure(go.Heatmap(z=torch.rand(5, 4).numpy())))
+st.text(str(torch.rand(5, 4)))

@@ -1,4 +1,4 @@
-"""From the command to the first chart, beside a bare app with torch and one Plotly chart."""
+"""From the command to the first picture, beside a bare app that prints a tensor."""
 
 import time
 from statistics import median
@@ -18,7 +18,7 @@ def launch(browser: Browser, script: str) -> float:
     with serving(streamlit(script)) as server:
         page.goto(server.url)
         page.wait_for_function(
-            "document.querySelector('.hm image, rv-diagram .cell')", timeout=90_000
+            "document.querySelector('[data-testid=stText], rv-diagram .cell')", timeout=90_000
         )
         elapsed = time.perf_counter() - start
     page.close()
@@ -31,7 +31,7 @@ def main() -> None:
         for _ in range(ROUNDS):
             ours.append(launch(browser, "streamlit_app.py"))
             bare.append(launch(browser, "benchmarks/bare_app.py"))
-    report("Launch to first chart", median(ours), median(bare), "ms", 1.5)
+    report("Launch to first picture", median(ours), median(bare), "ms", 1.5)
 
 
 if __name__ == "__main__":
