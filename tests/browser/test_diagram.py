@@ -180,3 +180,16 @@ def test_of_a_large_network_only_the_steps_in_sight_are_drawn(visit):
     page = visit(text="我在画画" * 64, layers=6, bi=1, step=200)
     expect(page.locator(".state.chosen")).to_have_attribute("data-cell", "5,0,199")
     assert page.locator(".cell.state").count() < 12 * 24
+
+
+def test_a_walk_compares_two_states_only_once_it_has_computed_both(saved_page):
+    page = saved_page()
+    verdicts = page.locator(".bracket.above")
+    counts = []
+    for _ in range(4):
+        click(page, "Next step (→)")
+        page.clock.run_for(5000)
+        counts.append(verdicts.count())
+    assert counts[:3] == [0, 0, 0]
+    assert counts[3] > 0
+    expect(page.locator(".network").first).to_contain_text("different states")

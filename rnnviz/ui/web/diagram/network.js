@@ -103,10 +103,7 @@ export class NetworkDrawing {
     const upright = clamp(Math.min(this.pitch * 0.42, height - 30), 36, 58);
     this.cellWidth = height >= UPRIGHT ? upright : clamp(this.pitch * 0.56, 46, 100);
     if (view.folded) this.addFolded({ step: view.selected.step, x: grid.middle });
-    else if (network.repeat) {
-      this.nodes.push(...repeatBands(network.repeat, this.pitch));
-      this.arrows.push(...repeatBrackets(network.repeat, network.recurrent));
-    }
+    else if (network.repeat) this.addRepeat(network.repeat);
     for (let step = grid.first; step < grid.end; step++) {
       if (!view.folded) this.addColumn({ step, x: step });
       this.addToken(step);
@@ -158,6 +155,19 @@ export class NetworkDrawing {
     if (!text) return;
     this.nodes.push({ at: ["tag", x], classes: "tagged", text, size: TAG_SIZE, bold: true, faint });
     this.arrows.push({ start: [this.topRow, x], end: ["tag", x], faint });
+  }
+
+  /**
+   * The upper bracket compares two states, so during a walk it waits for both.
+   * @param {Repeat} repeat
+   */
+  addRepeat(repeat) {
+    const { layers, recurrent } = this.network;
+    const compared = repeat.steps.flatMap((step) => this.cellsOf(layers - 1, step));
+    const { above, below } = repeatBrackets(repeat, recurrent);
+    this.nodes.push(...repeatBands(repeat, this.pitch));
+    this.arrows.push(below);
+    if (compared.every(this.view.isComputed)) this.arrows.push(above);
   }
 
   /** @param {StepColumn} column @param {number} layer */

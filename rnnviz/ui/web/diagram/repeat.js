@@ -18,14 +18,19 @@ export function repeatBands({ steps }, pitch) {
   return steps.map((step) => ({ at: ["top..foot", step], width, ...look }));
 }
 
-/** @param {Repeat} repeat @param {boolean} recurrent @returns {ChainArrow[]} */
+/**
+ * @param {Repeat} repeat
+ * @param {boolean} recurrent
+ * @returns {{ above: ChainArrow, below: ChainArrow }}
+ */
 export function repeatBrackets({ steps: [one, other], above, below }, recurrent) {
-  const looks = {
-    above: { text: above, role: recurrent ? "forward" : "ink" },
-    below: { text: below, role: "input", shift: 1 },
-  };
-  return Object.entries(looks).map(([row, look]) => {
-    const line = { classes: `bracket ${row}`, width: 2, bold: true, ...look };
+  /** @param {string} row @returns {ChainArrow} */
+  const bracket = (row) => {
+    const line = { classes: `bracket ${row}`, width: 2, bold: true };
     return { start: [row, one], end: [row, other], route: "bracket", ...line };
-  });
+  };
+  return {
+    above: { ...bracket("above"), text: above, role: recurrent ? "forward" : "ink" },
+    below: { ...bracket("below"), text: below, role: "input", shift: 1 },
+  };
 }
