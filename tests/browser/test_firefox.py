@@ -91,7 +91,7 @@ def test_explore(page, app):
     page.open(app.url)
     page.type("input[bind=text]", "I saw the saw")
     page.find("input[bind=hidden]").send_keys(Keys.LEFT)
-    page.click(".cell[data-cell='0,0,1']")
+    page.click(".cell[data-cell='0,0,1'] .tile")  # Selenium can't click a <g> itself
     page.follow_copied_link()
     shown = numbers(page.find(".readout").text.partition("=")[2])
     close(shown, pytorch_output(text="I saw the saw", hidden=4)[1], 5e-5)

@@ -50,7 +50,7 @@ def test_a_visitor_outlives_their_replica(visit, proxied):
     page = visit(url=f"{url}train?task=own")
     # The upload and the websocket must reach one replica.
     upload(page, "data", "data.txt", b"a/X\nb/Y\n")
-    expect(page.locator("summary")).to_contain_text("2 sentences")
+    expect(page.locator("summary").first).to_contain_text("2 sentences")
     page.get_by_role("link", name="Explore", exact=True).click()
     expect(page.locator("#view-network")).to_be_visible()  # Train has such a slider too
     page.get_by_role("slider", name="Hidden units").press("ArrowRight")

@@ -107,7 +107,7 @@ def test_remembering(visit):
     train(page, "Train them all")
     expect(page.locator("p.point")).to_contain_text("Never remembered: Window")
     explore(page, page.get_by_role("row", name="GRU"))
-    expect(page.locator(".tagged").last).to_have_text("B")
+    expect(page.locator(".network").first.locator(".tagged").last).to_have_text("B")
 
 
 def test_an_experiment_opens_on_its_results(visit):

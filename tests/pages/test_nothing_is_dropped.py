@@ -114,9 +114,9 @@ def test_a_typed_weight_adds_no_row_above_its_box():
 def test_an_example_is_read_as_its_caption_says():
     tab = Tab()
     tab.send(network_keys("counter"), {"text": "I saw the saw."})
-    assert not list(elements(tab.find("div", "onward"), "p"))
+    assert tab.visit.link.pieces != ["I", "saw", "the", "saw", "."]
     assert tab.send(*tab.patches("I saw the saw.")).pieces == ["I", "saw", "the", "saw", "."]
-    assert list(elements(tab.find("div", "onward"), "p"))
+    assert tab.visit.t("explore.gloss_4") in text_of(tab.find("div", "sentence"))
 
 
 @pytest.mark.parametrize("lang", ["en", "zh"])

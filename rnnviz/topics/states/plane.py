@@ -62,8 +62,8 @@ def invitation(scene: Scene) -> Content:
         return None
     t = scene.t
     settings = example(t).replace(lang=scene.settings.lang)
-    unmoved = {key: getattr(settings, key) for key in ("memory", "step", "unit")}
-    if dict(scene.settings) | unmoved == dict(settings):
+    compared = Settings.model_fields.keys() - {"memory", "step", "unit"}
+    if all(getattr(scene.settings, key) == getattr(settings, key) for key in compared):
         return el("span", say(t, "plane.try", filler=t("plane.filler")))
     return button(t("plane.open"), {"go": f"./?{settings.query()}"}, id="to-example")
 
