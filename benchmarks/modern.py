@@ -64,7 +64,7 @@ def bare_losses(model: Model, batches: Iterator[Batch]) -> Iterator[Tensor]:
             states = bare_transformer(own, x, layers.depth, places)
         elif kind == "linear_attention":
             states = bare_linear_attention(own, x)
-        elif layers.cell == "gru":
+        elif layers.cell_name == "gru":
             states, _ = model.rnn(x)
         else:
             states = bare_recurrence(own, x, signed=kind == "signed")

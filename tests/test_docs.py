@@ -84,7 +84,7 @@ def test_the_python_examples_run(tmp_path):
     )
     file = ModelFile.read("", (tmp_path / "sine.safetensors").read_bytes())
     spec = ModelUpload().with_file(file).bare.spec
-    assert (spec.layers.cell, spec.layers.hidden) == ("lstm", 8)
+    assert (spec.layers.cell_name, spec.layers.hidden) == ("lstm", 8)
     form = SeriesForm.of(TableText((tmp_path / "sine.csv").read_text()), 1)
     assert form.series.values.shape == (60, 1)
 

@@ -11,7 +11,7 @@ from torch.nn.utils.rnn import PackedSequence
 
 from rnnviz.bridge.calls import is_plain, watch
 from rnnviz.core.cell import Cell, State
-from rnnviz.core.layers import AnyLayers, Layers
+from rnnviz.core.layers import AnyLayers
 from rnnviz.core.model import Model, input_vectors
 from rnnviz.core.modules import (
     ModuleState,
@@ -63,11 +63,11 @@ def read_steps(inputs: object, features: int, dtype: torch.dtype, batch_first: b
     return x
 
 
-def read_state(state: object, layers: Layers, dtype: torch.dtype) -> State | None:
+def read_state(state: object, layers: AnyLayers, dtype: torch.dtype) -> State | None:
     """A copy of the initial state, with a batch of one."""
     if state is None:
         return None
-    cell = layers.rule
+    cell = layers.cell
     depth, directions, hidden = layers.depth, layers.directions, layers.hidden
     passes = depth * directions
     shapes = [[passes, hidden], [passes, 1, hidden]]
@@ -171,7 +171,7 @@ def _replay_call(
     module: RecurrentModule, layers: AnyLayers, x: Tensor, labels: list[str], initial: State | None
 ) -> Trace:
     """With the weights and the initial state of a real call, and checked against its output."""
-    cell = layers.rule
+    cell = layers.cell
     call = watch(module, x, _as_the_module_takes_it(module, cell, initial))
     network = network_from(layers, call.weights, working_dtype(x.dtype))
     shape = (network.depth, network.directions, 1, network.hidden)

@@ -34,7 +34,7 @@ def draw(spec: Spec, seed: int, init: Init = "normal") -> Model:
     """
     assert spec.vocabulary is not None
     layers = spec.layers
-    cell = layers.rule
+    cell = layers.cell
     tokens = spec.vocabulary.entries
     stream = np.random.RandomState(0)
     scale = layers.hidden**-0.5 if init == "scaled" else 1.0

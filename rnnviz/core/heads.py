@@ -35,9 +35,12 @@ class OutputLayer(NamedTuple):
         return Answer(self, last @ self.w_hq.double() + self.b_q.double())
 
     def within(self, steps: range, count: int) -> "OutputLayer | None":
-        """Itself, unless these of `count` steps lack the states that it answers from."""
-        has_last = self.reads == "last" and steps.stop == count
-        return self if self.reads == "steps" or has_last or len(steps) == count else None
+        """Itself, if these `steps`, out of `count`, have the states that it answers from."""
+        if self.reads == "steps":
+            return self
+        if self.reads == "last":
+            return self if steps.stop == count else None
+        return self if len(steps) == count else None
 
 
 class Answer(NamedTuple):

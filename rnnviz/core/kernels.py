@@ -1,6 +1,6 @@
 """Layers on a batch, as fast as they can be run: by PyTorch's kernels, or by the parallel scan.
 
-`Network.run` is the definition, which any other cell takes. The tests hold the two equal.
+`Network.run` is the definition, and runs any cell that has neither. The tests hold them equal.
 """
 
 import math
@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from rnnviz.core.cell import LinearCell, State, Weights
-from rnnviz.core.layers import AnyLayers
+from rnnviz.core.layers import AnyLayers, FeedforwardLayers, RecurrentLayers
 from rnnviz.core.modules import ModuleState, module_state, named_state, stored_network, torch_name
 from rnnviz.core.network import FORWARD, Network, outputs
 from rnnviz.core.parallel_scan import parallel_scan
@@ -38,15 +38,15 @@ def run_layers(
     stops at its own end. A gradient goes back at most `truncate` steps. Layers have
     `dropout` between them.
     """
-    if layers.attends:
-        *_, top = stored_network(layers, dict(module.named_parameters())).run(x)
-        return top[FORWARD]["h"], None
-    if layers.has_memory and layers.rule.module and not truncate:
+    if isinstance(layers, RecurrentLayers) and layers.cell.module and not truncate:
         return _in_one_call(module, x, lengths, state)
     network = stored_network(layers, dict(module.named_parameters()))
-    if not layers.has_memory:
+    if isinstance(layers, RecurrentLayers):
+        return _pass_by_pass(network, module, x, lengths, state, truncate, dropout)
+    if isinstance(layers, FeedforwardLayers):
         return _all_steps_at_once(network, x, dropout), None
-    return _pass_by_pass(network, module, x, lengths, state, truncate, dropout)
+    *_, top = network.run(x)  # attention, whose definition takes all steps at once already
+    return outputs(top), None
 
 
 def _in_one_call(

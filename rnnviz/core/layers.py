@@ -2,21 +2,23 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import product
-from typing import Annotated, ClassVar, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 import torch
-from pydantic import BaseModel, NonNegativeInt, PositiveInt
+from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt, model_serializer
 from torch import Tensor, nn
 
 from rnnviz.core.cell import Activation, Cell, State, Weights
 from rnnviz.core.cells import CELL_NAMES, cell_named
 from rnnviz.core.scan import Hook, scan
-from rnnviz.links import OneOf
 
-CellName = Annotated[str, OneOf(CELL_NAMES)]
+if TYPE_CHECKING:  # a type checker can't know which files are in `cells/`
+    CellName = str
+else:
+    CellName = Literal[*CELL_NAMES]
 
 _ALIGNMENT = 16  # numbers, which take at least 64 bytes
 
@@ -31,13 +33,14 @@ class ReceptiveField(NamedTuple):
 class Layers(BaseModel, frozen=True, extra="forbid"):
     """Their kind and sizes. With weights they are a `Network`."""
 
-    cell: CellName = "rnn"
-    activation: Activation = "tanh"
+    activation: Activation = "tanh"  # of the cell, if they have one
     depth: PositiveInt = 1
     hidden: PositiveInt = 5
     bidirectional: bool = False
 
-    attends: ClassVar[bool] = False  # true of attention, which has no cell (`topics/modern/`)
+    @abstractmethod
+    def shapes(self, features: int, layer: int) -> dict[str, list[int]]:
+        """Of one layer's weights, in one direction."""
 
     @abstractmethod
     def read(self, weights: Weights, inputs: Tensor, start: State, hook: Hook | None) -> State:
@@ -56,14 +59,18 @@ class Layers(BaseModel, frozen=True, extra="forbid"):
     def has_memory(self) -> bool:
         return bool(self.keeps)
 
+    @abstractmethod
     def numbers_kept(self, steps: int) -> int:
         """How many numbers the layers must hold after so many steps, in order to read on."""
-        return self.depth * self.directions * len(self.keeps) * self.hidden
+
+    @abstractmethod
+    def parameters(self, features: int) -> int:
+        """How many weights they have in all."""
 
     @property
-    def rule(self) -> Cell:
-        """The cell that `cell` and `activation` name."""
-        return cell_named(self.cell, self.activation)
+    def starts_from(self) -> tuple[str, ...]:
+        """The quantities of the `start` that `read` is handed."""
+        return ()
 
     @property
     def directions(self) -> int:
@@ -86,23 +93,47 @@ class Layers(BaseModel, frozen=True, extra="forbid"):
         """How many numbers a layer reads at a step, if each step's vector has `features`."""
         return features if layer == 0 else self.output_size
 
+
+class CellLayers(Layers, frozen=True):
+    """They run a cell at each step. Attention layers (`topics/modern/`) have none."""
+
+    cell_name: CellName = Field("rnn", alias="cell")  # given as `cell="gru"`
+
+    @property
+    def cell(self) -> Cell:
+        return cell_named(self.cell_name, self.activation)
+
     def shapes(self, features: int, layer: int) -> dict[str, list[int]]:
-        """Of one layer's weights, in one direction."""
-        return self.rule.shapes(self.input_size(features, layer), self.hidden)
+        return self.cell.shapes(self.input_size(features, layer), self.hidden)
+
+    def numbers_kept(self, steps: int) -> int:
+        return self.depth * self.directions * len(self.keeps) * self.hidden
 
     def parameters(self, features: int) -> int:
         sizes = [self.input_size(features, layer) for layer, _ in self.passes]
-        return sum(self.rule.parameters(size, self.hidden, self.has_memory) for size in sizes)
+        return sum(self.cell.parameters(size, self.hidden, self.has_memory) for size in sizes)
+
+    @property
+    def starts_from(self) -> tuple[str, ...]:
+        return self.cell.carries
+
+    @model_serializer(mode="wrap")
+    def _as_stored(self, dump: Callable[[Layers], dict[str, Any]]) -> dict[str, Any]:
+        """A file has the cell's name first, under the key "cell"."""
+        fields = dump(self)
+        name = fields.pop("cell_name", None)
+        return {"cell": name, **fields} if name else fields
 
 
-class RecurrentLayers(Layers, frozen=True):
+class RecurrentLayers(CellLayers, frozen=True):
     """Each step reads the state of the step before it."""
 
     kind: Literal["recurrent"] = "recurrent"
     window: ClassVar[int] = 0
 
     def read(self, weights: Weights, inputs: Tensor, start: State, hook: Hook | None) -> State:
-        return _stacked(scan(partial(self.rule.step, weights), _aligned(inputs), start, hook))
+        step = partial(self.cell.step, weights)
+        return _stacked(scan(step, _aligned(inputs), start, hook))
 
     @property
     def receptive_field(self) -> ReceptiveField:
@@ -110,14 +141,14 @@ class RecurrentLayers(Layers, frozen=True):
 
     @property
     def keeps(self) -> tuple[str, ...]:
-        return self.rule.carries
+        return self.cell.carries
 
     @property
     def name(self) -> str:
-        return self.cell
+        return self.cell_name
 
 
-class FeedforwardLayers(Layers, frozen=True):
+class FeedforwardLayers(CellLayers, frozen=True):
     """Each input alone, or with a window of its neighbours. Nothing is kept between steps.
 
     The baseline of a recurrent network has that network's cell and weights, so that memory is the
@@ -128,7 +159,7 @@ class FeedforwardLayers(Layers, frozen=True):
     window: NonNegativeInt = 0  # neighbours on each side
 
     def read(self, weights: Weights, inputs: Tensor, start: State, hook: Hook | None) -> State:
-        return _stacked(self.rule.step(weights, x, start) for x in _aligned(inputs))
+        return _stacked(self.cell.step(weights, x, start) for x in _aligned(inputs))
 
     @property
     def receptive_field(self) -> ReceptiveField:
@@ -169,6 +200,7 @@ def _aligned(inputs: Tensor) -> Tensor:
 
 
 def _stacked(states: Iterable[State]) -> State:
+    """From a state for each step to [steps, batch, hidden] for each quantity."""
     steps = list(states)
     shape = (len(steps), *steps[0]["h"].shape)
     return {name: torch.cat([state[name] for state in steps]).view(shape) for name in steps[0]}

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from rnnviz.core.cell import Cell, State, Weights
 from rnnviz.core.cells import all_cells
-from rnnviz.core.layers import AnyLayers, RecurrentLayers
+from rnnviz.core.layers import AnyLayers, CellLayers, Layers, RecurrentLayers
 from rnnviz.core.network import BACKWARD, Network
 
 TORCH_NAMES = {"w_xh": "weight_ih", "w_hh": "weight_hh", "b_xh": "bias_ih", "b_hh": "bias_hh"}
@@ -28,12 +28,12 @@ ModuleState = Tensor | tuple[Tensor, ...]  # h, or an LSTM's (h, c)
 
 
 def torch_name(name: str, layer: int, direction: int) -> str:
-    """ "w_hh" of the second layer's backward pass is "weight_hh_l1_reverse"."""
+    """For example, "w_hh" of the second layer's backward pass is "weight_hh_l1_reverse"."""
     suffix = "_reverse" if direction == BACKWARD else ""
     return f"{TORCH_NAMES.get(name, name)}_l{layer}{suffix}"
 
 
-def stored_shapes(layers: AnyLayers, features: int) -> dict[str, list[int]]:
+def stored_shapes(layers: Layers, features: int) -> dict[str, list[int]]:
     """Of the tensors in a state dict."""
     shapes = {}
     for layer, direction in layers.passes:
@@ -53,17 +53,18 @@ def state_dict(network: Network) -> dict[str, Tensor]:
 
 def stored_network(layers: AnyLayers, stored: Mapping[str, Tensor]) -> Network:
     """The other way, and no copy: a gradient of its weights reaches the stored tensors."""
-    weights: list[list[dict[str, Tensor]]] = [[] for _ in range(layers.depth)]
-    for layer, way in layers.passes:
+    weights: list[list[Weights]] = [[] for _ in range(layers.depth)]
+    for layer, direction in layers.passes:
         names = layers.shapes(1, layer)
-        weights[layer].append({name: stored[torch_name(name, layer, way)].t() for name in names})
+        own = {name: stored[torch_name(name, layer, direction)].t() for name in names}
+        weights[layer].append(own)
     return Network(layers, weights)
 
 
-def make_module(layers: AnyLayers, features: int, dropout: float = 0) -> nn.Module:
+def make_module(layers: Layers, features: int, dropout: float = 0) -> nn.Module:
     """What holds the layers' weights in a model: PyTorch's own module, if it has this cell."""
-    cell = layers.rule
-    if layers.attends or cell.module is None:
+    cell = layers.cell if isinstance(layers, CellLayers) else None
+    if cell is None or cell.module is None:
         shapes = stored_shapes(layers, features).items()
         return nn.ParameterDict([(name, torch.zeros(shape)) for name, shape in shapes])
     return cell.module(

@@ -14,8 +14,8 @@ from rnnviz.core.scan import Hook
 FORWARD, BACKWARD = 0, 1
 DIRECTIONS = ("forward", "backward")
 
-# Runs one pass, as `Network.read` does: from a layer, a direction, the inputs and the start.
-# Backpropagation passes `run` its own, to add a hook, and training its own, to use a kernel.
+# A function like `Network.read`, which runs one pass. `Network.run` can be given another:
+# backpropagation's adds a hook, and training's uses a kernel.
 Read = Callable[[int, int, Tensor, State], State]
 
 
@@ -46,8 +46,8 @@ class Network:
             passes = [read(layer, FORWARD, below, of_pass(initial, layer, FORWARD))]
             if self.bidirectional:
                 start = of_pass(initial, layer, BACKWARD)
-                last_first = read(layer, BACKWARD, _reversed(below, lengths), start)
-                passes.append({name: _reversed(last_first[name], lengths) for name in last_first})
+                backward = read(layer, BACKWARD, _reversed(below, lengths), start)
+                passes.append({name: _reversed(backward[name], lengths) for name in backward})
             yield passes
             below = outputs(passes)
 
@@ -59,13 +59,13 @@ class Network:
 
     def zero_state(self, batch: int) -> State:
         zero = self.tensors()[0].new_zeros(self.depth, self.directions, batch, self.hidden)
-        return dict.fromkeys(self.cell.carries, zero)
+        return dict.fromkeys(self.layers.starts_from, zero)
 
     # What it is
 
     @property
     def cell(self) -> Cell:
-        return self.layers.rule
+        return self.layers.cell
 
     @property
     def dense_cell(self) -> DenseCell:
@@ -143,13 +143,15 @@ class Network:
 
         `change` also gets the same tensor of each of the `others`, which have this network's shape.
         """
-
-        def changed(weights: Weights, *theirs: Weights) -> Weights:
-            names = [name for name in weights if name == only or not only]
-            return weights | {n: change(weights[n], *(each[n] for each in theirs)) for n in names}
-
-        by_layer = zip(self.weights, *(other.weights for other in others), strict=True)
-        return replace(self, weights=[list(map(changed, *layers)) for layers in by_layer])
+        changed: list[list[Weights]] = [[] for _ in range(self.depth)]
+        for layer, direction in self.layers.passes:
+            weights = dict(self.weights[layer][direction])
+            for name in weights:
+                if not only or name == only:
+                    theirs = [other.weights[layer][direction][name] for other in others]
+                    weights[name] = change(weights[name], *theirs)
+            changed[layer].append(weights)
+        return replace(self, weights=changed)
 
     def copy(self) -> Self:
         return self.map(Tensor.clone)
@@ -158,16 +160,19 @@ class Network:
 
     def one_way(self) -> "Network":
         """The forward direction, without the backward one."""
-        # A higher layer read [→H_t ; ←H_t], so it keeps the rows for →H_t.
+        if not self.bidirectional:
+            return self
         first, *higher = [layer[FORWARD] for layer in self.weights]
-        weights = [first, *(self._with_inputs(each, part=0, parts=2) for each in higher)]
+        # A higher layer read [→H_t ; ←H_t], so it keeps the rows for →H_t.
+        higher = [self._with_inputs(weights, part=0, parts=2) for weights in higher]
         layers = self.layers.model_copy(update={"bidirectional": False})
-        return Network(layers, [[each] for each in weights]) if self.bidirectional else self
+        return Network(layers, [[weights] for weights in (first, *higher)])
 
     def baseline(self) -> "Network":
         """The same weights, run on each token alone. Of a window, that is its middle."""
         window = self.layers.window
-        first = [self._with_inputs(each, window, 2 * window + 1) for each in self.weights[0]]
+        width = 2 * window + 1
+        first = [self._with_inputs(each, part=window, parts=width) for each in self.weights[0]]
         layers = FeedforwardLayers(**self.layers.model_dump(exclude={"kind", "window"}))
         return Network(layers, [first, *self.weights[1:]])
 

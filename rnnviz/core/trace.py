@@ -7,26 +7,20 @@ from itertools import product
 from string import digits
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 
-from rnnviz.arrays import Array
+from rnnviz.arrays import FLOAT32_MAX, Array
 from rnnviz.core.cell import Cell, State
 from rnnviz.core.heads import OutputLayer
 from rnnviz.core.modules import ModuleState
-from rnnviz.core.network import BACKWARD, DIRECTIONS, FORWARD, Network
+from rnnviz.core.network import BACKWARD, FORWARD, Network
+from rnnviz.core.trace_tables import long_table, notebook_table
 from rnnviz.errors import RnnvizError
-from rnnviz.palette import html_table
-from rnnviz.text.labels import step_number, token_label
+from rnnviz.text.labels import step_number
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-FLOAT32_MAX = torch.finfo(torch.float32).max  # a larger number counts as an overflow
-
-_SHOWN_STEPS, _SHOWN_UNITS = 24, 16  # in a notebook
 
 
 class Place(NamedTuple):
@@ -42,6 +36,10 @@ class Place(NamedTuple):
         if self.direction == BACKWARD:
             return self._replace(step=self.step + 1)
         return self._replace(step=self.step - 1)
+
+    def order(self) -> tuple[int, int, int]:
+        """Sorts places as they are computed."""
+        return self.layer, self.direction, -self.step if self.direction == BACKWARD else self.step
 
 
 class Origin(NamedTuple):
@@ -65,6 +63,7 @@ class Trace:
     """
 
     tokens: list[str]
+    # These two are None where they are unknown. `network` and `inputs` give them, or refuse.
     known_network: Network | None
     known_inputs: Tensor | None  # [steps, features]
     initial: State  # each [layers, directions, 1, hidden]; empty without a network
@@ -262,7 +261,7 @@ class Trace:
         places = [Place(*place) for place in (~in_range).nonzero().tolist()]
         if not self.bidirectional:  # the earliest step, in any layer
             return min(places, key=lambda at: at.step, default=None)
-        return min(places, key=_order_of_computation, default=None)
+        return min(places, key=Place.order, default=None)
 
     def in_range(self) -> "Trace":
         """This trace, or a refusal if a state has overflowed."""
@@ -274,24 +273,7 @@ class Trace:
 
     def to_frame(self) -> "pd.DataFrame":
         """A long table: step, token, layer, direction, quantity, unit, value. It counts from 1."""
-        import pandas as pd
-
-        columns = [(name, unit) for name in self.names for unit in range(self.units(name))]
-        quantities, units = zip(*columns, strict=True)
-        joined = torch.cat(list(self.values.values()), -1)  # [layers, directions, steps, columns]
-        values = array(joined.movedim(2, 0))
-        step, layer, direction, column = np.indices(values.shape).reshape(4, -1)
-        return pd.DataFrame(
-            {
-                "step": step + step_number(self.tokens),
-                "token": np.array(self.tokens, object)[step],
-                "layer": layer + 1,
-                "direction": np.array(DIRECTIONS, object)[direction],
-                "quantity": np.array(quantities, object)[column],
-                "unit": np.array(units)[column] + 1,
-                "value": values.ravel(),
-            }
-        )
+        return long_table(self.tokens, self.values)
 
     def __repr__(self) -> str:
         layers, directions, steps, hidden = self["h"].shape
@@ -299,11 +281,7 @@ class Trace:
         return f"Trace({cell}, {layers=}, {directions=}, {steps=}, {hidden=})"
 
     def _repr_html_(self) -> str:
-        shown = array(self.output[:_SHOWN_STEPS, :_SHOWN_UNITS])
-        part = f"output[:{shown.shape[0]}, :{shown.shape[1]}]"
-        labels = [token_label(token) for token in self.tokens[:_SHOWN_STEPS]]
-        table = html_table(labels, shown)
-        return f"<p><code>{self!r}</code>, <code>{part}</code></p>{table}"
+        return notebook_table(repr(self), self.tokens, self.output)
 
 
 def step_labels(tokens: Iterable[object] | None, steps: int, field: str = "tokens") -> list[str]:
@@ -316,11 +294,6 @@ def step_labels(tokens: Iterable[object] | None, steps: int, field: str = "token
     if len(labels) != steps:
         raise RnnvizError("labels", field=field, count=len(labels), steps=steps)
     return labels
-
-
-def _order_of_computation(at: Place) -> tuple[int, int, int]:
-    step = -at.step if at.direction == BACKWARD else at.step
-    return at.layer, at.direction, step
 
 
 def array(tensor: Tensor) -> Array:

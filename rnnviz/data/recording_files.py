@@ -129,7 +129,7 @@ def _describe(module: str, traces: list[Trace]) -> NetworkGroup | ObservedGroup:
     network = first.network
     return NetworkGroup(
         **common,
-        cell=network.layers.cell,
+        cell=network.layers.cell_name,
         activation=network.cell.activation,
         hidden=network.hidden,
         window=None if network.has_memory else network.layers.window,

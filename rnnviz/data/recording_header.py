@@ -105,21 +105,21 @@ class NetworkGroup(Group, frozen=True):
 
     @model_validator(mode="after")
     def _fits_the_cell(self) -> Self:
-        if self.layers.rule.activation != self.activation:
+        if self.layers.cell.activation != self.activation:
             raise ValueError("an activation that the cell offers")
         return self
 
     @property
     def layers(self) -> AnyLayers:
-        sizes = self.model_dump(include=set(Layers.model_fields))
+        sizes = self.model_dump(include={"cell", *Layers.model_fields})
         if self.window is None:
             return RecurrentLayers(**sizes)
         return FeedforwardLayers(**sizes, window=self.window)
 
     def shapes(self) -> Shapes:
         layers = self.layers
-        carries = list(layers.rule.carries)
-        units = dict.fromkeys(layers.rule.quantities, self.hidden)
+        carries = list(layers.cell.carries)
+        units = dict.fromkeys(layers.cell.quantities, self.hidden)
         shapes = self._shapes(units, carries if self.has_gradient else [])
         for name, shape in stored_shapes(layers, self.features).items():
             shapes[f"rnn.{name}"] = shape

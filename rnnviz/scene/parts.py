@@ -53,7 +53,7 @@ def name_of_layers(t: Words, layers: AnyLayers) -> str:
     """As a sentence names them."""
     if not layers.has_memory:
         return t(f"compare.{layers.name}")
-    cell = t(f"cell.{layers.cell}")
+    cell = t(f"cell.{layers.cell_name}")
     return t("network.bi", cell=cell) if layers.bidirectional else cell
 
 

@@ -117,7 +117,7 @@ class ModelUpload:
     @property
     def asks_activation(self) -> bool:
         """A state dict is the same with tanh as with ReLU."""
-        return bool(self.tensors) and len(self.bare.spec.layers.rule.activations) > 1
+        return bool(self.tensors) and len(self.bare.spec.layers.cell.activations) > 1
 
     @property
     def embeddings(self) -> list[str]:

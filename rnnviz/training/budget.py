@@ -8,6 +8,7 @@ from itertools import islice
 from statistics import mean
 from typing import NamedTuple
 
+from rnnviz.core.layers import RecurrentLayers
 from rnnviz.core.spec import Spec
 from rnnviz.training.task import Evaluation, Recipe, Task, Trial
 from rnnviz.ui.cache import remember
@@ -47,7 +48,7 @@ def _update_work(spec: Spec, batch: BatchSize, truncate: int) -> float:
     layers = spec.layers
     passes = layers.depth * layers.directions * (2 if spec.translates else 1)
     per_pass = _CALL
-    if layers.has_memory and not layers.attends:
+    if isinstance(layers, RecurrentLayers):
         cuts = batch.steps // truncate if truncate else 0
         per_pass += cuts * _CALL + batch.steps * _STEP
     return passes * per_pass + batch.tokens * _token_work(spec) + _PARAMETER * spec.parameters

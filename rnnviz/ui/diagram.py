@@ -115,7 +115,6 @@ def diagram_pair(
     first: Compared,
     second: Compared,
     *,
-    brief: bool = False,
     predicts: bool = False,
     glosses: list[str] | None = None,
 ) -> Element:
@@ -132,7 +131,7 @@ def diagram_pair(
         spec["remark"] = panel.remark
         spec["glosses"] = glosses
         spec["repeat"] = panel.repeat if first.repeat else None
-        spec["brief"] = brief
+        spec["brief"] = False
         if first.trace.tags:
             _add_tags(t, spec, panel.trace, predicts)
         specs.append(spec)

@@ -91,7 +91,7 @@ def test_a_judge_has_the_pages_defaults_and_its_accuracy_is_that_of_its_traces(o
     file.write_bytes(OwnJudged().template("en"))
     assert train(file, "judge", out, "--steps", 10).exit_code == 0
     model = rnnviz.load(out)
-    assert (model.spec.layers.cell, model.spec.layers.hidden) == ("lstm", 16)
+    assert (model.spec.layers.cell_name, model.spec.layers.hidden) == ("lstm", 16)
     own = OwnJudged()
     own.upload(file.name, file.read_bytes())
     right = [rnnviz.trace(model, tokens).tags[-1] == label for tokens, label in own.task.sentences]

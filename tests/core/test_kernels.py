@@ -18,7 +18,7 @@ def run(request, monkeypatch):
         layers = layers_of(module)
         with monkeypatch.context() as patch:
             if request.param == "by scan":
-                patch.setattr(type(layers.rule), "module", None)
+                patch.setattr(type(layers.cell), "module", None)
                 patch.setattr(module, "forward", None)
             return run_layers(layers, module, x, *more)
 

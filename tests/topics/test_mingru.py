@@ -87,7 +87,7 @@ def test_the_steps_shares_add_up_to_the_gradient_of_w_xh(layer):
 def test_the_train_page_trains_it(task):
     run = runs.train(task=task, cell="mingru", steps=10, hidden=8, layers=2, truncate=2)
     assert text_of(runs.drawn(run))
-    network = next(name for name, spec in run.specs.items() if spec.layers.cell == "mingru")
+    network = next(name for name, spec in run.specs.items() if spec.layers.cell_name == "mingru")
     before, after = (run.weights(network, step)["rnn.weight_ih_l0"] for step in (0, 10))
     assert after.isfinite().all() and not after.equal(before)
 

@@ -14,12 +14,12 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from rnnviz.arrays import Array, Mask
+from rnnviz.arrays import FLOAT32_MAX, Array, Mask
 from rnnviz.bridge.reporting.memory import Memory
 from rnnviz.bridge.reporting.wiring import Wiring
 from rnnviz.core.cell import Cell
 from rnnviz.core.network import BACKWARD
-from rnnviz.core.trace import FLOAT32_MAX, Place, Trace, array
+from rnnviz.core.trace import Place, Trace, array
 from rnnviz.topics.backprop.flow import SATURATED, sizes
 
 PEAKS = 3  # the contexts kept for each unit, at each end of its range

@@ -114,7 +114,7 @@ def _network(challenge: Challenge, edits: str) -> Network:
     layers = RecurrentLayers(
         cell=challenge.cell, activation=challenge.activation, hidden=challenge.hidden
     )
-    shapes = layers.rule.shapes(len(challenge.tokens), layers.hidden)
+    shapes = layers.cell.shapes(len(challenge.tokens), layers.hidden)
     blank = {name: torch.zeros(shape, dtype=torch.float64) for name, shape in shapes.items()}
     network = Network(layers, [[blank]])
     return edited(network, challenge.weights(parse_edits(edits)), list(challenge.tokens))

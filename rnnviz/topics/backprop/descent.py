@@ -11,11 +11,12 @@ from typing import Literal, NamedTuple
 import torch
 from torch import Tensor
 
+from rnnviz.arrays import FLOAT32_MAX
 from rnnviz.core.cell import State
 from rnnviz.core.heads import OutputLayer
 from rnnviz.core.network import Network, outputs
 from rnnviz.core.spec import Spec
-from rnnviz.core.trace import FLOAT32_MAX, Trace
+from rnnviz.core.trace import Trace
 from rnnviz.errors import RnnvizError
 from rnnviz.scene.settings import as_linked, write_tags
 from rnnviz.text.vocabulary import UNKNOWN

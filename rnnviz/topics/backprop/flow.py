@@ -8,7 +8,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from rnnviz.core.trace import FLOAT32_MAX
+from rnnviz.arrays import FLOAT32_MAX
 from rnnviz.topics.backprop.gradient import Gradient
 from rnnviz.topics.states.geometry import reading_order
 

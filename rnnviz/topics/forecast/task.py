@@ -95,7 +95,7 @@ class Forecasting(Task[ForecastEvaluation]):
 
     def _input_mean(self, model: Model) -> Array | float:
         """It is taken off only where `finished` can move it into a bias."""
-        return self.series.mean if isinstance(model.spec.layers.rule, DenseCell) else 0.0
+        return self.series.mean if isinstance(model.spec.layers.cell, DenseCell) else 0.0
 
     def loss(self, model: Model, batch: Batch, truncate: int = 0) -> Tensor:
         """The mean squared error, once the network has read enough to know where it is."""
@@ -116,7 +116,7 @@ class Forecasting(Task[ForecastEvaluation]):
         deviation = torch.from_numpy(self.series.deviation)
         weights = {name: values.double() for name, values in model.weights().items()}
         # W (x − μ) / σ + b = (W / σ) x + (b − (W / σ) μ)
-        cell = model.spec.layers.rule
+        cell = model.spec.layers.cell
         for name in cell.input_weights:
             stored = f"rnn.{torch_name(name, 0, FORWARD)}"
             weights[stored] = weights[stored] / deviation

@@ -118,7 +118,7 @@ class Recall(Remembering[RecallEvaluation]):
     def initial_model(self, spec: Spec, seed: int) -> Model:
         """A gated cell starts out keeping its state."""
         model = super().initial_model(spec, seed)
-        cell = spec.layers.rule
+        cell = spec.layers.cell
         if isinstance(cell, DenseCell) and cell.keep_gate is not None:
             gate = cell.columns(cell.keep_gate, spec.layers.hidden)
             for name, parameter in model.rnn.named_parameters():

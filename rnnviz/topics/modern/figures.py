@@ -35,7 +35,8 @@ def try_input(task: Puzzle, model: Model, tokens: list[str]) -> Attempt:
     """In float64, by the layers' definition."""
     layers, head = model.spec.layers, model.output_layer()
     assert head is not None
-    *_, passes = model.network().run(model.embed(task.inputs(tokens)).double())
+    x = model.embed(task.inputs(tokens)).double()
+    *_, passes = model.network().run(x)
     top = passes[FORWARD]
     probabilities = head.scores(top["h"])[-1, 0].softmax(-1)
     attention = None
@@ -69,7 +70,7 @@ def accuracy_by_difficulty(
     """A line for each network. The axis holds all the task's difficulties, whichever are given."""
     data = []
     for network, by_difficulty in accuracies.items():
-        x, y = np.array(list(by_difficulty.items())).T
+        x, y = np.array(list(by_difficulty.items())).T  # difficulties, accuracies
         data.append(curves.curve(t, network, x, y, cliponaxis=False))
     ends = np.array([task.difficulties[0], task.difficulties[-1]])
     # Lines cross the level of guessing, so its name is in the legend.

@@ -15,8 +15,9 @@ from torch import Tensor, tanh
 from torch.nn.functional import layer_norm, relu, scaled_dot_product_attention
 
 from rnnviz.core.cell import Cell, LinearCell, State, Weights, input_share
-from rnnviz.core.layers import AnyLayers, CellName, Layers, ReceptiveField, RecurrentLayers
+from rnnviz.core.layers import AnyLayers, Layers, ReceptiveField, RecurrentLayers
 from rnnviz.core.model import Model
+from rnnviz.core.modules import stored_shapes
 from rnnviz.core.scan import Hook
 from rnnviz.core.spec import Spec
 from rnnviz.data.model_files import assemble, read_spec, unpack
@@ -25,7 +26,7 @@ from rnnviz.words import ASSETS
 
 SHIPPED_FOLDER = ASSETS / "models" / "modern"  # apart from those that Explore offers
 
-_WIDENING = 2  # a Transformer's feedforward layer has so many times its units
+_WIDENING = 2  # how many times wider than its input a Transformer's feedforward layer is
 _POSITION_BASE = 10_000  # as in "Attention Is All You Need" (Vaswani and others, 2017)
 
 
@@ -52,28 +53,25 @@ class SignedLinear(LinearCell):
 
 class SignedLayers(RecurrentLayers, frozen=True):
     kind: Literal["signed"] = "signed"  # type: ignore[assignment]
-    cell: CellName = Field("rnn", exclude=True)  # unused: `rule` takes its place
+    cell_name: Literal["signed"] = Field("signed", exclude=True)  # in a file, `kind` says it
 
     @property
-    def rule(self) -> Cell:
+    def cell(self) -> Cell:
         return SignedLinear()
 
 
 class AttentionLayers(Layers, frozen=True):
     """Each step's query is matched with the keys of all steps so far, and mixes their values."""
 
-    cell: CellName = Field("rnn", exclude=True)  # unused: they have none
     bidirectional: Literal[False] = False
     window: ClassVar[int] = 0
-    attends: ClassVar[bool] = True
 
     @property
     def receptive_field(self) -> ReceptiveField:
         return ReceptiveField(math.inf, 0)
 
     def parameters(self, features: int) -> int:
-        layers = [self.shapes(features, layer) for layer in range(self.depth)]
-        return sum(math.prod(shape) for shapes in layers for shape in shapes.values())
+        return sum(math.prod(shape) for shape in stored_shapes(self, features).values())
 
     @abstractmethod
     def attention(self, queries: Tensor, keys: Tensor) -> Tensor:
@@ -160,10 +158,12 @@ def _layer_norm(x: Tensor) -> Tensor:
 
 def positions(steps: int, width: int) -> Tensor:
     """[steps, 1, width]: the positional encoding. It is not learned, so it suits any length."""
+    t = torch.arange(steps).view(-1, 1, 1)
     units = torch.arange(width)
+    i, is_odd = units // 2, units % 2
     # P_t,2i = sin(t / 10000^(2i/d)), and P_t,2i+1 is the cosine, or the sine a quarter turn later
-    angles = torch.arange(steps).view(-1, 1, 1) / _POSITION_BASE ** (units // 2 * 2 / width)
-    return torch.sin(angles + units % 2 * math.pi / 2)
+    angles = t / _POSITION_BASE ** (2 * i / width)
+    return torch.sin(angles + is_odd * math.pi / 2)
 
 
 ModernLayers = AnyLayers | SignedLayers | LinearAttentionLayers | TransformerLayers

@@ -171,7 +171,8 @@ class Parity(Puzzle):
 
 def _bits(stream: np.random.RandomState, steps: int, count: int) -> Batch:
     bits = torch.from_numpy(stream.randint(2, size=(steps, count), dtype=np.int64))
-    return Batch(bits.unsqueeze(-1), bits.cumsum(0) % 2, torch.full((count,), steps))
+    is_odd = bits.cumsum(0) % 2
+    return Batch(bits.unsqueeze(-1), is_odd, lengths=torch.full((count,), steps))
 
 
 KEYS = ascii_lowercase
@@ -258,7 +259,8 @@ def _pairs(
     rest = keys.sum(0) + values[1:].sum(0)
     sums = rest + np.arange(len(digits))[:, None]  # [digits, count]
     fits = (sums % _HELD_OUT_ONE_IN == 0) == held_out
-    values[0] = np.where(fits, stream.rand(*fits.shape), -1).argmax(0)
+    lots = np.where(fits, stream.rand(*fits.shape), -1)  # the digit with the highest lot is taken
+    values[0] = lots.argmax(0)
     return keys, values
 
 
@@ -271,7 +273,8 @@ def _lists(stream: np.random.RandomState, pairs: int, count: int, *, held_out: b
     all_values = np.vstack([values, np.full_like(answers, _QUESTION_MARK)])
     targets = np.vstack([np.full_like(values, UNSCORED), answers])
     vectors = _vectors(torch.from_numpy(all_keys).long(), torch.from_numpy(all_values).long())
-    return Batch(vectors, torch.from_numpy(targets).long(), torch.full((count,), len(vectors)))
+    lengths = torch.full((count,), len(vectors))
+    return Batch(vectors, torch.from_numpy(targets).long(), lengths)
 
 
 def _vectors(keys: Tensor, values: Tensor) -> Tensor:

@@ -146,5 +146,5 @@ def translate(model: Model, tokens: list[str]) -> Translation:
         decoder_states=array(decoded.states[:, 0]),
         probabilities=array(decoded.scores[:, 0].softmax(-1).amax(-1)),
         weights=None if decoded.weights is None else array(decoded.weights[:, 0]),
-        handed=layers.depth * len(layers.rule.carries) * layers.hidden,
+        handed=layers.depth * len(layers.cell.carries) * layers.hidden,
     )

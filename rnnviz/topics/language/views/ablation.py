@@ -51,7 +51,7 @@ def switched_off(model: Model, units: Collection[tuple[int, int]]) -> Model:
     hidden = model.spec.layers.hidden
     for layer in {layer for layer, _ in units}:
         off = [unit for its_layer, unit in units if its_layer == layer]
-        for name in model.spec.layers.rule.shapes(1, 1):
+        for name in model.spec.layers.cell.shapes(1, 1):
             key = f"rnn.{torch_name(name, layer, FORWARD)}"
             weights[key] = weights[key].clone()  # [blocks × hidden, ...]
             weights[key].unflatten(0, (-1, hidden))[:, off] = 0
