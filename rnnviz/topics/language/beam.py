@@ -20,14 +20,9 @@ class Branch(NamedTuple):
 
     parent: int  # its rank among the step before's branches; 0, the prompt, at the first step
     token: str  # which it adds to its parent
-    probability: float  # of that token
     score: float  # the sum of the log-probabilities of all that was added to the prompt
     tokens: tuple[str, ...]  # all that was added, without the line end that closed it
     ended: bool
-
-    @property
-    def text(self) -> str:
-        return "".join(self.tokens)
 
 
 class Beam(NamedTuple):
@@ -47,7 +42,7 @@ def beam_search(
     end = end_id(model)
     steps: list[list[Branch]] = []
     finished: list[Branch] = []
-    root = Branch(parent=0, token="", probability=1.0, score=0.0, tokens=(), ended=False)
+    root = Branch(parent=0, token="", score=0.0, tokens=(), ended=False)
     growing = {0: root}  # by their ranks in the last step
 
     predictor = Predictor(model)
@@ -86,7 +81,7 @@ def _highest(totals: Tensor, count: int) -> Tensor:
 
 def _child(parent: Branch, rank: int, token: str, probability: float, ended: bool) -> Branch:
     tokens = parent.tokens if ended else (*parent.tokens, token)
-    return Branch(rank, token, probability, parent.score + math.log(probability), tokens, ended)
+    return Branch(rank, token, parent.score + math.log(probability), tokens, ended)
 
 
 def _likeliest(branches: list[Branch], count: int) -> list[Branch]:

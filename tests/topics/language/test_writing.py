@@ -191,7 +191,7 @@ def test_a_wide_beam_finds_what_exhaustive_search_does(network, form, letters, l
     expected = {text: log_probability(model, "a", text) for text in texts}
 
     best = beam_search(model, "a", width=MAX_BEAM, length=length).best
-    found = {branch.text + ("\n" if branch.ended else ""): branch.score for branch in best}
+    found = {"".join(b.tokens) + ("\n" if b.ended else ""): b.score for b in best}
     assert found == pytest.approx(expected, abs=1e-4)
     close([branch.score for branch in best], sorted(expected.values(), reverse=True), 1e-4)
 
