@@ -1,4 +1,4 @@
-"""The entry point for `streamlit run` and for hosts."""
+"""The entry point for `streamlit run` on your own machine. deploy/ has a plain script too."""
 
 import streamlit as st
 

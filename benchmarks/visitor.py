@@ -107,8 +107,10 @@ class Visitor:
 
 
 @asynccontextmanager
-async def visiting(port: int, page: str = "", **keys: object) -> AsyncIterator[Visitor]:
-    address = f"ws://127.0.0.1:{port}/_stcore/stream"
+async def visiting(
+    port: int, page: str = "", base: str = "", /, **keys: object
+) -> AsyncIterator[Visitor]:
+    address = f"ws://127.0.0.1:{port}{base}/_stcore/stream"
     async with connect(
         address,
         subprotocols=[Subprotocol("streamlit")],

@@ -8,9 +8,33 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
+import rnnviz
+from rnnviz.app import PAGES
+from rnnviz.palette import COLOURS
 from rnnviz.scene.settings import MAX_CHARACTERS, MAX_EDITS_LENGTH, Settings
-from scripts.harness import ROOT, Server, free_port, serving, settle, streamlit, wait_until_healthy
-from tests.browser.hands import RNNVIZ, assert_keys, copied, missing, share, states, upload
+from rnnviz.words import Words
+from scripts.harness import (
+    ROOT,
+    Server,
+    free_port,
+    is_tracker,
+    serving,
+    settle,
+    streamlit,
+    wait_until_healthy,
+)
+from tests.browser.hands import (
+    RNNVIZ,
+    assert_keys,
+    click,
+    copied,
+    download,
+    heatmap,
+    missing,
+    share,
+    states,
+    upload,
+)
 from tests.helpers import close, pytorch_output
 
 NGINX = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
@@ -83,14 +107,49 @@ def test_a_classrooms_link_and_code_name_the_network_address(visit, classroom):
     assert page.locator("img.qr").evaluate("image => image.complete && image.clientHeight > 200")
 
 
-def test_the_cloud_entry_point(visit):
-    """With the options that the host forces, but for statistics, which would reach outside."""
+@pytest.fixture
+def cloud(tmp_path):
+    """The plain script, with the options that Community Cloud forces, and under a path as there.
+
+    The statistics are left off, since they would reach outside.
+    """
     forced = ["--runner.fastReruns=true", "--client.showErrorDetails=false"]
-    with serving([*streamlit("deploy/streamlit_app.py"), *forced]) as server:
-        page = visit(url=server.url)
-        close(states(page), pytorch_output())
-        for _ in range(3):
-            page.get_by_role("slider", name="Hidden units").press("ArrowRight")
-        assert_keys(page, hidden="8")
-        close(states(page), pytorch_output(hidden=8))
+    env = {"STREAMLIT_SERVER_BASE_URL_PATH": "hosted", "PYTHONPATH": "", "TMPDIR": str(tmp_path)}
+    command = [*streamlit("deploy/streamlit_app.py"), *forced]
+    with serving(command, env=env, base="/hosted") as server:
+        yield server
         assert "Traceback" not in server.log.read_text()
+
+
+def test_every_page_works_from_the_plain_script(visit, cloud, tmp_path):
+    url = f"{cloud.url}/hosted/"
+    page = visit(url=f"{url}?view=states")
+    # The first visitor's page began before the script had set the theme.
+    expect(page.locator(".rv")).to_have_css("--st-primary-color", COLOURS["forward"][0])
+    for _ in range(3):
+        page.get_by_role("slider", name="Hidden units").press("ArrowRight")
+    assert_keys(page, hidden="8")
+    close(heatmap(page), pytorch_output(hidden=8))
+
+    for other in PAGES[1:]:
+        page = visit(url=url + other.path, leaving=page)
+        expect(page).to_have_title(f"{other.title(Words())} · rnnviz")
+        expect(page.locator(".rv h1")).to_have_count(1)
+        expect(page.locator(".rv .notice")).to_have_count(0)
+
+    page = visit(url=f"{url}train?task=zh", leaving=page)
+    click(page, "Run it again")
+    expect(page.locator("#launcher")).to_contain_text("Done.", timeout=300_000)
+    trained = download(page, "Bidirectional RNN", tmp_path, "#model-files")
+    assert rnnviz.load(trained).spec.training["steps"] == 120
+    children = psutil.Process(cloud.process.pid).children()
+    (worker,) = [child for child in children if not is_tracker(child)]
+    # Streamlit warns of this in a worker that runs the script again.
+    assert "ScriptRunContext" not in cloud.log.read_text()
+
+    page = visit(url=f"{url}train?task=own", leaving=page)
+    upload(page, "data", "data.txt", b"a/X\nb/Y\n")
+    expect(page.locator("summary")).to_contain_text("2 sentences")
+    cloud.process.terminate()
+    cloud.process.wait(30)
+    worker.wait(30)

@@ -18,6 +18,12 @@ def page() -> None:
         shell.run()
 
 
+def script() -> None:
+    """One run of a plain script, for a host that starts the server itself and takes no `st.App`."""
+    server.prepare_from_script(_import_pages)
+    page()
+
+
 def prepare() -> dict[str, Any]:
     """Set Streamlit's options, and return the arguments for `st.App`."""
     return server.prepare(server.options(), _import_pages)

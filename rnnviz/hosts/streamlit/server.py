@@ -2,8 +2,6 @@
 
 import ctypes
 import gc
-import gzip
-import hashlib
 import platform
 import sys
 import threading
@@ -18,23 +16,20 @@ import streamlit as st
 from starlette.convertors import StringConvertor, register_url_convertor
 from starlette.formparsers import MultiPartParser
 from starlette.requests import Request
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import RedirectResponse
 from starlette.routing import Route
 from streamlit import config, net_util
 from uvicorn.protocols.http import h11_impl
 
-from rnnviz.hosts.streamlit import address
+from rnnviz.hosts.streamlit import address, files
 from rnnviz.palette import COLOURS
 from rnnviz.training.pool import POOL
-from rnnviz.ui import web_files
 from rnnviz.words import ASSETS
 
 _M_ARENA_MAX = -8  # from glibc's malloc.h
 _OPEN_FILES = 10_240  # the most that macOS grants
 
-
-_compressing = threading.Lock()  # visitors who arrive together wait for one compression
-
+_first_run = threading.Lock()  # visitors who arrive together wait for one to set the server up
 
 # Each colour of Streamlit's theme, and its role in our palette.
 _THEME_ROLES = {
@@ -63,44 +58,6 @@ def allow_open_files() -> None:
         allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
         wanted = _OPEN_FILES if most == resource.RLIM_INFINITY else min(_OPEN_FILES, most)
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(allowed, wanted), most))
-
-
-@cache
-def folder() -> str:
-    """The address of the web files. It changes when they do, so browsers may keep them for good."""
-    stamp = hashlib.sha256()
-    for name in web_files.FILES:
-        stamp.update(web_files.read(name).encode())
-    return f"web-{stamp.hexdigest()[:12]}"
-
-
-@cache
-def _compressed(name: str) -> bytes:
-    return gzip.compress(web_files.read(name).encode(), compresslevel=4)
-
-
-def _respond(request: Request) -> Response:
-    name = request.path_params["name"]
-    if name not in web_files.FILES:
-        return Response(status_code=404)
-    headers = {"Cache-Control": "public, max-age=31536000, immutable", "Vary": "Accept-Encoding"}
-    if "gzip" in request.headers.get("accept-encoding", ""):
-        headers["Content-Encoding"] = "gzip"
-        with _compressing:
-            body = _compressed(name)
-    else:
-        body = web_files.read(name).encode()
-    media_type = "text/javascript" if name.endswith(".js") else "text/css"
-    return Response(body, headers=headers, media_type=media_type)
-
-
-class _Stamp(StringConvertor):
-    regex = "[0-9a-f]{12}"
-
-
-register_url_convertor("stamp", _Stamp())
-# The route ignores what stands before it, which is the host's base path.
-ROUTE = Route("/{base:path}web-{version:stamp}/{name:path}", _respond)
 
 
 def _to_explore(request: Request) -> RedirectResponse:
@@ -141,8 +98,8 @@ def options() -> dict[str, Any]:
     return chosen
 
 
-def prepare(chosen: dict[str, Any], import_pages: Callable[[], None]) -> dict[str, Any]:
-    """Set the chosen options, and return the arguments for `st.App`."""
+def _tune(chosen: dict[str, Any]) -> None:
+    """Set the chosen options. All of this also works on a server that is already listening."""
     share_one_heap()
     allow_open_files()
     for key, value in chosen.items():
@@ -153,6 +110,11 @@ def prepare(chosen: dict[str, Any], import_pages: Callable[[], None]) -> dict[st
     vars(h11_impl)["DEFAULT_MAX_INCOMPLETE_EVENT_SIZE"] = _MAX_REQUEST_HEAD
     vars(net_util)["get_external_ip"] = lambda: None
 
+
+def prepare(chosen: dict[str, Any], import_pages: Callable[[], None]) -> dict[str, Any]:
+    """Set the chosen options, and return the arguments for `st.App`."""
+    _tune(chosen)
+
     @asynccontextmanager
     async def lifespan(app: object) -> AsyncIterator[None]:
         # torch is imported while the first browser is still fetching the page.
@@ -160,7 +122,20 @@ def prepare(chosen: dict[str, Any], import_pages: Callable[[], None]) -> dict[st
         yield
         POOL.close()
 
-    return {"routes": [ROUTE, *_REDIRECTS], "lifespan": lifespan}
+    return {"routes": [files.ROUTE, *_REDIRECTS], "lifespan": lifespan}
+
+
+def prepare_from_script(import_pages: Callable[[], None]) -> None:
+    """In place of `prepare`, for a plain script. It runs only once a visitor has come."""
+    with _first_run:
+        _prepare_once(import_pages)
+
+
+@cache
+def _prepare_once(import_pages: Callable[[], None]) -> None:
+    _tune(options())
+    _warm_up(import_pages)
+    files.publish()
 
 
 def serve(page: Callable[[], None], import_pages: Callable[[], None], host: str, port: int) -> None:

@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, urlsplit
 import streamlit as st
 
 from rnnviz.app import PAGES, Page
-from rnnviz.hosts.streamlit import address, insides, server
+from rnnviz.hosts.streamlit import address, files, insides
 from rnnviz.training.pool import POOL
 from rnnviz.ui import turns, web_files
 from rnnviz.ui.board import Inbox, ServedPage
@@ -128,7 +128,7 @@ def _send(session: _Session, content: PageContent) -> None:
         st.query_params.from_dict(keys)
     page: ServedPage = {
         **visit.reply(content),
-        "folder": server.folder(),
+        "folder": files.folder(),
         "tab": visit.work.key,
         "path": visit.link.page,
         "entries": list(visit.trail.entries),

@@ -1,10 +1,12 @@
 """The server leans on Streamlit's config and Starlette's parser. An upgrade may break either."""
 
 import asyncio
+import gzip
 import socket
 import subprocess
 import sys
 import time
+import tomllib
 import urllib.error
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
@@ -21,9 +23,11 @@ import rnnviz
 from benchmarks.visitor import visiting
 from rnnviz.hosts.streamlit import server
 from rnnviz.ui import web_files
+from rnnviz.words import ASSETS
 from scripts.harness import ROOT, serving, streamlit
 
 COMMAND = [sys.executable, "-c", "from rnnviz.cli import main; main()", "--port", "{port}"]
+PLAIN = "deploy/streamlit_app.py"
 
 
 @pytest.fixture(autouse=True)
@@ -83,24 +87,45 @@ def test_an_unknown_origin_causes_no_look_up_of_the_public_address(monkeypatch):
     assert looked_up == ["asked"]
 
 
-CLOUD = """
-import runpy
-from streamlit import config
+def test_the_options_that_streamlit_reads_at_its_start_are_ours():
+    ours = tomllib.loads((ASSETS / "streamlit.toml").read_text("utf-8"))
+    early = tomllib.loads((ROOT / ".streamlit" / "config.toml").read_text("utf-8"))
+    flat = {f"{part}.{key}": value for part in early for key, value in early[part].items()}
+    assert flat.items() <= ours.items()
 
-forced = {
-    "client.showErrorDetails": "false",  # which shows tracebacks
-    "runner.fastReruns": True,
-    "browser.gatherUsageStats": True,
-}
-config.get_config_options(force_reparse=True, options_from_flags=forced)
-runpy.run_path("deploy/streamlit_app.py")
-print(*map(config.get_option, forced))
+
+# Runs the plain script, and then prints what it has made of the server.
+WATCHED = """
+import gc, runpy, sys
+from streamlit import config, net_util
+
+runpy.run_path({script!r})
+options = map(config.get_option, ["client.showErrorDetails", "runner.fastReruns"])
+frozen, looks_up = gc.get_freeze_count() > 0, net_util.get_external_ip.__name__ != "<lambda>"
+print("Seen:", *options, frozen, looks_up, sys.path.count({root!r}), flush=True)
 """
 
 
-def test_under_community_clouds_options_there_is_one_run_at_a_time_and_no_traceback():
-    printed = subprocess.check_output([sys.executable, "-c", CLOUD], cwd=ROOT, text=True)
-    assert printed.split() == ["none", "False", "True"]
+def visit_twice(port, base=""):
+    async def visit():
+        async with visiting(port, "lesson", base) as visitor:
+            await visitor.run()
+            await visitor.patch(chapter=2)
+        return visitor.shown
+
+    with ThreadPoolExecutor() as thread:  # Playwright may have a loop running in this one
+        return thread.submit(asyncio.run, visit()).result()
+
+
+def test_under_community_clouds_options_the_plain_script_sets_the_server_up(tmp_path):
+    watched = tmp_path / "watched.py"
+    watched.write_text(WATCHED.format(script=str(ROOT / PLAIN), root=str(ROOT)))
+    forced = ["--client.showErrorDetails=false", "--runner.fastReruns=true"]  # with tracebacks
+    with serving([*streamlit(watched), *forced], env={"PYTHONPATH": ""}) as running:
+        assert visit_twice(running.port)["state"]["chapter"] == 2
+        seen = [line for line in running.log.read_text().splitlines() if "Seen:" in line]
+        assert seen == ["Seen: none False True False 1"] * 2
+        assert status_in_pieces(running.port, "/?text=" + "a" * 60_000) == 200
 
 
 def status_in_pieces(port, path):
@@ -113,11 +138,7 @@ def status_in_pieces(port, path):
         return int(connection.recv(100).split()[1])
 
 
-@pytest.mark.parametrize(
-    "command",
-    [COMMAND, streamlit(), streamlit("deploy/streamlit_app.py")],
-    ids=["rnnviz", "streamlit", "cloud"],
-)
+@pytest.mark.parametrize("command", [COMMAND, streamlit()], ids=["rnnviz", "streamlit"])
 def test_the_longest_link_opens_when_it_arrives_in_pieces(command):
     with serving(command) as running:
         assert status_in_pieces(running.port, "/?text=" + "a" * 60_000) == 200
@@ -145,17 +166,26 @@ def test_an_address_that_a_visitor_would_guess_leads_on_with_its_keys(base, type
         assert response.url == f"{running.url}{base}/{found.format(query)}"
 
 
-def test_the_route_serves_the_web_files_and_no_other_file_of_the_package():
+@pytest.mark.parametrize(("script", "is_kept"), [("streamlit_app.py", True), (PLAIN, False)])
+def test_the_web_files_are_served_and_no_other_file_of_the_package(script, is_kept, tmp_path):
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    direct.addheaders = [("Accept-Encoding", "gzip")]
     base = "/my-web-app"  # it must not be taken for the files' folder
-    with serving(env={"STREAMLIT_SERVER_BASE_URL_PATH": base}, base=base) as running:
-        folder = f"{running.url}{base}/{server.folder()}"
-        for name in ("style.css", "ui/web/diagram/layout.js"):
+    kinds = {"style.css": "css", "ui/web/board.js": "javascript", "plotly.min.js": "javascript"}
+    env = {"STREAMLIT_SERVER_BASE_URL_PATH": base, "TMPDIR": str(tmp_path)}
+    with serving(streamlit(script), env=env, base=base) as running:
+        folder = f"{running.url}{base}/{visit_twice(running.port, base)['folder']}"
+        for name, kind in kinds.items():
             with direct.open(f"{folder}/{name}") as response:
-                assert response.read().decode() == web_files.read(name)
+                assert gzip.decompress(response.read()).decode() == web_files.read(name)
+                assert response.headers.get_content_subtype() == kind
+                assert ("immutable" in response.headers["Cache-Control"]) == is_kept
         for name in ("words.py", "ui/web/types.d.ts", "ui/web"):
             with pytest.raises(urllib.error.HTTPError, match="404"):
                 direct.open(f"{folder}/{name}")
+        running.process.terminate()
+        running.process.wait(30)
+    assert not list(tmp_path.glob("rnnviz-web-*"))
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such limit")
