@@ -165,13 +165,9 @@ def _step_inputs(trace: Trace) -> tuple[Tensor, Tensor, State]:
 
 def _send_back(state: State, arriving: ByName, to: ByName) -> ByName:
     """What reaches these tensors, of the gradient that is `arriving` at a step's `state`."""
-    found = torch.autograd.grad(
-        [state[name] for name in arriving],
-        list(to.values()),
-        list(arriving.values()),
-        retain_graph=True,
-        materialize_grads=True,
-    )
+    # This sum's gradient at the state is `arriving`. Passing that itself would load SymPy: 30 MB.
+    total = torch.stack([(state[name] * arriving[name]).sum() for name in arriving]).sum()
+    found = torch.autograd.grad(total, list(to.values()), retain_graph=True, materialize_grads=True)
     return {name: gradient.detach() for name, gradient in zip(to, found, strict=True)}
 
 

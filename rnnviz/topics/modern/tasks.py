@@ -40,6 +40,7 @@ _BATCH = 32  # sequences
 _HELD_OUT_SEQUENCES = 256  # of parity
 _HELD_OUT_LISTS = 128  # of lookup, for each number of pairs
 _HELD_OUT_SEED = 2026
+_SCORED_AT_ONCE = 64  # sequences. Attention over all of them would take 70 MB.
 _CHECKPOINTS = 5  # few, since the longest inputs are slow to score
 
 
@@ -122,7 +123,8 @@ def _without_separators(text: str) -> str:
 @torch.no_grad()
 def _is_right(model: Model, batch: Batch) -> Tensor:
     """[steps, batch]: 1 where the likeliest class is the target, and 0 elsewhere."""
-    scores, _ = model.run(batch.first_inputs_for(model))
+    groups = batch.first_inputs_for(model).split(_SCORED_AT_ONCE, dim=1)
+    scores = torch.cat([model.run(group)[0] for group in groups], dim=1)
     return (scores.argmax(-1) == batch.targets).double()
 
 
