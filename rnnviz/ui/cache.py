@@ -1,5 +1,7 @@
 """Costly results: one cache, bounded in bytes, and the `Runner` through which views use it.
 
+`by_link` keeps the parts of pages that a whole class has open.
+
 A host may end a page's run at any click, or when its connection drops. So long work has a thread of
 its own. The next run finds it under way and waits for it, and it is done once.
 """
@@ -8,19 +10,22 @@ import threading
 from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
+from functools import lru_cache, wraps
 from itertools import count
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, TypeVarTuple, cast
 
 from cachetools import TTLCache
 
 from rnnviz.ui.turns import give_way
 
 T = TypeVar("T")
+Keys = TypeVarTuple("Keys")
 Progress = Callable[[float], object]  # is told the share of the work that is done
 
 _BYTES = 32 * 2**20
 _SMALLEST = 128 * 2**10  # what an entry counts for at the least, which bounds their number too
 _SECONDS = 600
+_PAGE_PARTS = 400  # a test holds each under 128 kB
 _REPORT_SECONDS = 0.2
 
 
@@ -79,6 +84,25 @@ def _entry(key: Hashable) -> _Cached | None:
     with _lock:
         _oversize.expire()
         return _entries.get(key) or _oversize.get(key)
+
+
+def by_link(draw: Callable[[*Keys], T]) -> Callable[[*Keys], T]:
+    """Decorates a small part of a page, so that it is drawn once for all who have the same link.
+
+    Its arguments are the key. A `Visit` can't be one, so nothing else of a visitor's gets in.
+    What it returns is shared, so nobody may change that, and it must hold no generator.
+    """
+
+    @wraps(draw)
+    def kept(*keys: *Keys) -> T:
+        return cast(T, _page_part(draw, keys))
+
+    return kept
+
+
+@lru_cache(maxsize=_PAGE_PARTS)
+def _page_part(draw: Callable[..., object], keys: tuple[object, ...]) -> object:
+    return draw(*keys)
 
 
 @dataclass

@@ -59,6 +59,8 @@ class Homework(Link, frozen=True):
     @field_validator(*_BY_NAME)
     @classmethod
     def _weights_of_its_network(cls, edits: str, field: ValidationInfo) -> str:
+        if not edits:
+            return edits
         typed = parse_edits(edits)
         challenge = _BY_NAME[str(field.field_name)]
         if typed.keys() - challenge.weights(typed).keys():

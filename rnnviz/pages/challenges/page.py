@@ -1,5 +1,7 @@
 """The Challenges page: a rule, the weights to type in, and the first input that they fail."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from rnnviz.core.cells import cell_named
@@ -15,6 +17,7 @@ from rnnviz.scene.symbols import weight_symbol
 from rnnviz.sources.named import link_scene
 from rnnviz.topics.states.arithmetic import arithmetic
 from rnnviz.topics.states.weights_view import weight_box
+from rnnviz.ui.cache import by_link
 from rnnviz.ui.diagram import diagram
 from rnnviz.ui.markup import Content, el, number, say
 from rnnviz.ui.parts import button, card, choice, details, link, notice, row, table
@@ -26,11 +29,40 @@ _ROLES = {"xh": "input", "hh": "forward", "b": "muted"}
 _OF_EVERY_BLOCK = {"xh": "W_x", "hh": "W_h", "b": "b"}  # each column adds its own block's letter
 
 
+class _Worksheet(NamedTuple):
+    """What the page shows of one challenge's weights."""
+
+    work: Content  # the question, the weights and their check
+    inside: Content
+    selection: dict[str, object]
+    explore_query: str
+    is_solved: bool
+
+
 def page(visit: Visit) -> PageContent:
     visit.open(Homework, _actions(visit))
     homework = own_weights.fill_in(visit)
     whose = own_weights.whose_are_shown(visit)
     t = visit.t
+    name = homework.current.name
+    others = {other: "" for other in homework.weights if other != name}
+    sheet = _worksheet(t, homework.replace(**others), whose)
+    body = el(
+        "article.challenges.stack",
+        visit.notices(),
+        None if whose == "own" else _not_own(t, whose),
+        _contents(t, homework),
+        sheet.work,
+        _footer(visit, homework, sheet),
+        sheet.inside,
+        keeps="homework",
+        spec=visit.state(own_weights.OwnWeights).spec("localStorage"),
+    )
+    return PageContent(body, dict(homework) | sheet.selection, scroll_key=name)
+
+
+@by_link
+def _worksheet(t: Words, homework: Homework, whose: own_weights.Whose) -> _Worksheet:
     challenge = homework.current
     edits = homework.edits(challenge)
     result = check(challenge, edits)
@@ -42,20 +74,13 @@ def page(visit: Visit) -> PageContent:
         _checked(t, challenge, edits, result, text),
         id=f"challenge-{challenge.name}",
     )
-    body = el(
-        "article.challenges.stack",
-        visit.notices(),
-        None if whose == "own" else _not_own(t, whose),
-        _contents(t, homework),
-        _question(t, challenge),
-        work,
-        _footer(visit, homework, scene, result),
-        _inside(scene, text),
-        keeps="homework",
-        spec=visit.state(own_weights.OwnWeights).spec("localStorage"),
+    return _Worksheet(
+        work=[_question(t, challenge), work],
+        inside=_inside(scene, text),
+        selection={key: value for key, value in scene.state().items() if key in _SELECTION},
+        explore_query=scene.settings.query(),
+        is_solved=result.failure is None,
     )
-    shown = {key: value for key, value in scene.state().items() if key in _SELECTION}
-    return PageContent(body, dict(homework) | shown, scroll_key=challenge.name)
 
 
 def explore_link(homework: Homework, text: str) -> Settings:
@@ -161,13 +186,13 @@ def _inside(scene: Scene, text: str) -> Content:
     ]
 
 
-def _footer(visit: Visit, homework: Homework, scene: Scene, result: Result) -> Content:
+def _footer(visit: Visit, homework: Homework, sheet: _Worksheet) -> Content:
     t = visit.t
     onward = None
     if homework.challenge < len(CHALLENGES):
-        look = "plain.end" if result.failure else "primary.end"
+        look = "primary.end" if sheet.is_solved else "plain.end"
         onward = button(t("challenge.next"), {"challenge": homework.challenge + 1}, look)
-    explore = link(t("challenge.explore"), "", scene.settings.query())
+    explore = link(t("challenge.explore"), "", sheet.explore_query)
     hand_in = t("challenge.hand_in_local" if visit.host.is_local else "challenge.hand_in")
     return [row(visit.copy_link(), explore, onward), el("p", hand_in)]
 

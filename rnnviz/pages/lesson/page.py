@@ -8,8 +8,9 @@ answer. That is kept apart from the reader's own guesses.
 from rnnviz.data.migrations import lesson_example
 from rnnviz.pages.lesson.chapter import Chapter
 from rnnviz.pages.lesson.contents import CHAPTERS, Lesson, Prose, prose
+from rnnviz.ui.cache import by_link
 from rnnviz.ui.kept import Kept
-from rnnviz.ui.markup import Content, el, rich
+from rnnviz.ui.markup import Content, el, flatten, rich
 from rnnviz.ui.parts import button, choice, link, note, row
 from rnnviz.ui.present import present_button, remote
 from rnnviz.ui.visit import Action, PageContent, Visit
@@ -62,9 +63,10 @@ def page(visit: Visit) -> PageContent:
     return PageContent(body, state, scroll_key=str(settings.chapter))
 
 
+@by_link
 def build(t: Words, settings: Lesson) -> Chapter:
     chapter: Chapter = list(CHAPTERS)[settings.chapter - 1].build(t, settings)
-    return chapter
+    return chapter._replace(figure=flatten(chapter.figure), more=flatten(chapter.more))
 
 
 def _as_shown(t: Words, settings: Lesson, chapter: Chapter) -> dict[str, object]:
@@ -107,6 +109,7 @@ def _actions(visit: Visit) -> dict[str, Action]:
     }
 
 
+@by_link
 def _contents(t: Words, current: int) -> Content:
     parts: dict[str, list[Content]] = {}
     for number, (part, text) in enumerate(zip(CHAPTERS.values(), prose(t.lang), strict=True), 1):
