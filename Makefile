@@ -23,8 +23,10 @@ check: .venv/installed-dev node_modules/.package-lock.json
 	$(BIN)/lint-imports --no-cache
 	npm run --silent check
 
+# `make bench ONLY="scan load"` runs only those.
+ONLY = paint compute health writing scan recording training forecasting tables judging translating modern load launch
 bench: .venv/installed-dev
-	for name in paint compute health writing scan recording training forecasting tables judging translating modern load launch; do $(BIN)/python -m benchmarks.$$name || exit 1; done
+	for name in $(ONLY); do $(BIN)/python -m benchmarks.$$name || exit 1; done
 
 animation: .venv/installed-dev
 	$(BIN)/python -m scripts.animation

@@ -1,17 +1,22 @@
-"""A class on one server. Each visitor has a sentence and a seed, and moves a slider every 2 s."""
+"""A class on one server. Unless a case says otherwise, each visitor moves a slider every 2 s.
+
+Words after the command choose cases by name, as in `python -m benchmarks.load course heavy`.
+"""
 
 import asyncio
 import itertools
 import random
 import sys
 import time
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
 from contextlib import AsyncExitStack
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import psutil
 
+from benchmarks.course import attend, open_every_chapter
 from benchmarks.paint import words
 from benchmarks.report import report
 from benchmarks.visitor import visiting
@@ -23,8 +28,10 @@ from scripts.harness import Server, is_tracker, serving, streamlit
 
 SECONDS = 60
 PACE = 2.0  # seconds between one visitor's changes
+LONE_PACE = 0.2  # a lone visitor waits for nobody, so a longer pause would only take longer
 ARRIVAL = 5  # seconds over which a class arrives
 CROWDS = (20, 30, 40, 60, 80, 100, 125, 150, 200, 300, 400, 600)
+CLASS_CASES = ("arrivals", "dragging", "training", "sixty", "heavy", "replicas")
 
 _WRITERS = ("quatrains-lstm", "shakespeare-lstm")
 
@@ -60,6 +67,21 @@ async def student(port: int, until: float, arrival: float, pace: float = PACE) -
     return times
 
 
+async def short_visit(port: int) -> list[float]:
+    """As many changes as one of a class makes, and so as many that the cache knows."""
+    until = time.monotonic() + SECONDS / PACE * LONE_PACE
+    return (await student(port, until, 0, LONE_PACE))[1:]
+
+
+async def lone_p95(port: int) -> float:
+    return p95_of([await short_visit(port) for _ in range(3)])
+
+
+def p95_of(visits: Sequence[Sequence[float]]) -> float:
+    changes = [*itertools.chain(*visits)]
+    return float(np.percentile(changes, 95)) if changes else float("inf")
+
+
 async def dragger(port: int, until: float) -> list[float]:
     """Each change's time in a drag without end. Like the board, it pauses as the page asks."""
     seed = next(_seeds)
@@ -78,17 +100,15 @@ async def dragger(port: int, until: float) -> list[float]:
     return times
 
 
-async def ten_dragging(port: int, lone: float, seconds: float = SECONDS) -> None:
+async def ten_dragging(port: int, lone: float) -> None:
     """Thirty visitors, whose changes all count."""
-    until = time.monotonic() + seconds
+    until = time.monotonic() + SECONDS
     draggers = asyncio.gather(*(dragger(port, until) for _ in range(10)))
     students = asyncio.gather(*(student(port, until, ARRIVAL) for _ in range(20)))
     drags, visits = await asyncio.gather(draggers, students)
-    changes = [*itertools.chain(*drags), *itertools.chain(*(times[1:] for times in visits))]
-    report(
-        "p95, 30 visitors, 10 of them dragging", float(np.percentile(changes, 95)), lone, "ms", 4
-    )
-    rate = sum(map(len, drags)) / len(drags) / (seconds - ARRIVAL / 2)
+    everyone = p95_of([*drags, *(times[1:] for times in visits)])
+    report("p95, 30 visitors, 10 of them dragging", everyone, lone, "ms", 4)
+    rate = sum(map(len, drags)) / len(drags) / (SECONDS - ARRIVAL / 2)
     print(f"Each of those drags is redrawn {rate:.1f} times a second")
 
 
@@ -132,10 +152,7 @@ async def p95(
     students = [student(servers[n % len(servers)].port, until, arrival) for n in range(count)]
     others = [visitor(servers[0].port, until) for visitor in background]
     times_by_student, _ = await asyncio.gather(asyncio.gather(*students), asyncio.gather(*others))
-    changes = []
-    for times in times_by_student:
-        changes.extend(times[1:])
-    return float(np.percentile(changes, 95)) if changes else float("inf")
+    return p95_of([times[1:] for times in times_by_student])
 
 
 async def come_and_go(port: int, count: int) -> None:
@@ -148,35 +165,66 @@ def megabytes(process: psutil.Process) -> float:
     return process.memory_info().rss / 1e6
 
 
-async def a_class() -> None:
+async def a_class(cases: Collection[str]) -> None:
+    """The chosen ones of `CLASS_CASES` share a server, whose memory is measured after them."""
     with serving() as app:
-        process = psutil.Process(app.process.pid)
-        arrivals = await asyncio.gather(*(student(app.port, 0, ARRIVAL) for _ in range(60)))
-        slowest = max(max(times) for times in arrivals)
-        print(
-            f"60 arrivals within {ARRIVAL} s of a cold start: all served, "
-            f"the slowest in {slowest:.0f} ms"
-        )
-        lone = await p95([app], 1, seconds=80)
-        await ten_dragging(app.port, lone)
-        await trainer(app.port, time.monotonic() + 8)
-        with_training = await p95([app], 27, trainer, trainer, trainer)
-        report(
-            "p95, 30 visitors, 3 of them training / a lone visitor", with_training, lone, "ms", 3
-        )
-        await asyncio.sleep(3)
-        report("p95, 60 visitors, one process", await p95([app], 60), lone, "ms", 6)
-        with_heavy = await p95([app], 29, heavy_visitor)
-        report("p95, 29 visitors beside one at the largest settings", with_heavy, lone, "ms", 6)
-        report("The page's process", megabytes(process), 500, "MB", 1)
+        if "arrivals" in cases:
+            await sixty_arrive(app.port)
+        else:
+            await student(app.port, 0, 0)
+        lone = await lone_p95(app.port)
+        if "dragging" in cases:
+            await ten_dragging(app.port, lone)
+        if "training" in cases:
+            await trainer(app.port, time.monotonic() + 8)
+            with_training = await p95([app], 27, trainer, trainer, trainer)
+            report("p95, 30 visitors, 3 of them training", with_training, lone, "ms", 3)
+            await asyncio.sleep(3)
+        if "sixty" in cases:
+            report("p95, 60 visitors, one process", await p95([app], 60), lone, "ms", 6)
+        if "heavy" in cases:
+            with_heavy = await p95([app], 29, heavy_visitor)
+            report("p95, 29 visitors beside one at the largest settings", with_heavy, lone, "ms", 6)
+        report_memory(psutil.Process(app.process.pid))
+        if "replicas" in cases:
+            with serving() as second:
+                await student(second.port, 0, 0)
+                spread = await p95([app, second], 60)
+            report("p95, 60 visitors, two replicas", spread, lone, "ms", 6)
+
+
+async def sixty_arrive(port: int) -> None:
+    arrivals = await asyncio.gather(*(student(port, 0, ARRIVAL) for _ in range(60)))
+    slowest = max(max(times) for times in arrivals)
+    print(f"60 arrivals within {ARRIVAL} s of a cold start: the slowest in {slowest:.0f} ms")
+
+
+def report_memory(process: psutil.Process) -> None:
+    report("The page's process", megabytes(process), 500, "MB", 1)
+    if process.children():
         worker = max(process.children(), key=megabytes)
         report("The largest worker", megabytes(worker), 400, "MB", 1)
         children = [worker, *filter(is_tracker, process.children())]
         both = megabytes(process) + sum(child.memory_full_info().uss for child in children) / 1e6
         report("The page and one worker, with shared libraries counted once", both, 690, "MB", 1)
-        with serving() as second:
-            await student(second.port, 0, 0)
-            report("p95, 60 visitors, two replicas", await p95([app, second], 60), lone, "ms", 6)
+
+
+async def course() -> None:
+    """Two hundred in the Lesson and the Challenges, who each act about every 10 s."""
+    with serving() as app:
+        await open_every_chapter(app.port)
+        process = psutil.Process(app.process.pid)
+        before = sum(process.cpu_times()[:2])
+        crowd = await asyncio.gather(*(attend(app.port, seed, 5, 10) for seed in range(200)))
+        cost = 1000 * (sum(process.cpu_times()[:2]) - before) / sum(map(len, crowd))
+        size = megabytes(process)
+        # One after another. They come last, so that the cache can only be in their favour.
+        lone = [await attend(app.port, seed, 5, 0.05) for seed in range(200, 245)]
+    report(
+        "p95, 200 visitors in the Lesson and the Challenges", p95_of(crowd), p95_of(lone), "ms", 4
+    )
+    report("The page's process after that", size, 500, "MB", 1)
+    print(f"With their arrivals, each change took {cost:.1f} ms of a core")
 
 
 async def turnover() -> None:
@@ -203,8 +251,9 @@ def new_texts(rng: random.Random) -> Iterator[dict[str, object]]:
         yield {"model": model, "seed": next(_seeds)}
 
 
-async def author(port: int, until: float, arrival: float, changes: Changes) -> list[float]:
+async def author(port: int, changes: Changes, arrival: float, pace: float) -> list[float]:
     """Each change's time on Write."""
+    until = time.monotonic() + SECONDS / PACE * pace
     seed = next(_seeds)
     rng = random.Random(seed)
     await asyncio.sleep(rng.uniform(0, arrival))
@@ -213,7 +262,7 @@ async def author(port: int, until: float, arrival: float, changes: Changes) -> l
         times = []
         due = time.monotonic()
         for change in changes(rng):
-            due += PACE * rng.uniform(0.75, 1.25)
+            due += pace * rng.uniform(0.75, 1.25)
             if max(due, time.monotonic()) > until:
                 break
             await asyncio.sleep(due - time.monotonic())
@@ -221,15 +270,7 @@ async def author(port: int, until: float, arrival: float, changes: Changes) -> l
     return times
 
 
-async def authors_p95(port: int, count: int, changes: Changes, seconds: float) -> float:
-    until = time.monotonic() + seconds
-    arrival = ARRIVAL if count > 1 else 0
-    visits = await asyncio.gather(*(author(port, until, arrival, changes) for _ in range(count)))
-    return float(np.percentile([*itertools.chain(*visits)], 95))
-
-
-async def writing(seconds: float = SECONDS) -> None:
-    """Write's part, which `python -m benchmarks.load writing` runs alone."""
+async def writing() -> None:
     with serving() as app:
         process = psutil.Process(app.process.pid)
         await student(app.port, 0, 0)
@@ -240,9 +281,10 @@ async def writing(seconds: float = SECONDS) -> None:
                 await visitor.run()
         print(f"The nine language models add {megabytes(process) - before:.0f} MB")
         for name, changes in (("the usual changes", usual_changes), ("only new texts", new_texts)):
-            lone = await authors_p95(app.port, 1, changes, seconds)
-            crowd = await authors_p95(app.port, 30, changes, seconds)
-            report(f"p95, 30 visitors on Write, {name}", crowd, lone, "ms", 4)
+            lone = [await author(app.port, changes, 0, LONE_PACE) for _ in range(3)]
+            authors = (author(app.port, changes, ARRIVAL, PACE) for _ in range(30))
+            crowd = await asyncio.gather(*authors)
+            report(f"p95, 30 visitors on Write, {name}", p95_of(crowd), p95_of(lone), "ms", 4)
         report("The page's process, with all nine loaded", megabytes(process), 500, "MB", 1)
 
 
@@ -258,12 +300,12 @@ async def gate_reader(port: int, until: float) -> None:
             await asyncio.gather(click, asyncio.sleep(PACE * rng.uniform(0.75, 1.25)))
 
 
-async def gates(seconds: float = SECONDS) -> None:
-    """The largest charts, which `python -m benchmarks.load gates` runs alone."""
+async def gates() -> None:
+    """The largest charts."""
     with serving() as app:
         await student(app.port, 0, 0)
-        lone = await p95([app], 1, seconds=seconds)
-        beside = await p95([app], 1, *[gate_reader] * 30, seconds=seconds)
+        lone = await lone_p95(app.port)
+        beside = await p95([app], 1, *[gate_reader] * 30)
         report("p95, one visitor beside 30 in the largest Gates", beside, lone, "ms", 6)
         process = psutil.Process(app.process.pid)
         report("The page's process after that", megabytes(process), 500, "MB", 1)
@@ -275,17 +317,17 @@ def largest_table(seed: int) -> bytes:
     return pd.DataFrame(values, hours).add_prefix("v").to_csv().encode()
 
 
-async def tables(seconds: float = SECONDS) -> None:
-    """Thirty visitors each give Forecast its largest table, and stay. It runs alone as `tables`."""
+async def tables() -> None:
+    """Thirty visitors each give Forecast its largest table, and stay."""
     files = [largest_table(seed) for seed in range(30)]
     with serving(env={"STREAMLIT_SERVER_ENABLE_XSRF_PROTECTION": "false"}) as app:
         await student(app.port, 0, 0)
-        lone = await p95([app], 1, seconds=seconds)
+        lone = await lone_p95(app.port)
         process = psutil.Process(app.process.pid)
         sizes, refused = [], []
         async with AsyncExitStack() as staying:
 
-            async def give_tables(port: int, until: float) -> None:
+            async def give_tables(port: int) -> None:
                 for file in files:
                     page = visiting(port, "train", task="forecast", data="own")
                     visitor = await staying.enter_async_context(page)
@@ -296,21 +338,25 @@ async def tables(seconds: float = SECONDS) -> None:
                         refused.append(b"this server's memory" in visitor.data)
                     sizes.append(megabytes(process))
 
-            while_read = await p95([app], 1, give_tables, seconds=seconds)
-            afterwards = await p95([app], 1, seconds=seconds)
+            giving = asyncio.create_task(give_tables(app.port))
+            while_read = []
+            while not giving.done():
+                while_read.append(await short_visit(app.port))
+            await giving
+            afterwards = await lone_p95(app.port)
         assert all(refused), "a table was refused, and not for want of room"
         print(f"Of 30 tables, {len(refused)} found no room")
-        report("p95, one visitor while the tables are read", while_read, lone, "ms", 6)
+        report("p95, one visitor while the tables are read", p95_of(while_read), lone, "ms", 6)
         report("p95, one visitor beside those who hold them", afterwards, lone, "ms", 6)
         report("The page's process, at its largest", max(sizes), 500, "MB", 1)
 
 
-async def capacity(name: str, script: str) -> None:
+async def capacity(name: str, script: str, least: int) -> None:
     """Grow the crowd until a change takes over a second."""
     with serving(streamlit(script)) as app:
         await student(app.port, 0, 0)
         results = []
-        for count in CROWDS:
+        for count in CROWDS[CROWDS.index(least) :]:
             milliseconds = await p95([app], count, seconds=20)
             results.append(f"{count}: {milliseconds:.0f} ms")
             if milliseconds > 1000:
@@ -318,16 +364,29 @@ async def capacity(name: str, script: str) -> None:
         print(f"p95 by visitors, {name}: {', '.join(results)}")
 
 
-async def main() -> None:
-    await a_class()
-    await writing()
-    await gates()
-    await tables()
-    await turnover()
-    await capacity("rnnviz", "streamlit_app.py")
-    await capacity("the floor app", "benchmarks/floor_app.py")
+# Each has a server of its own.
+OTHER_CASES: dict[str, Callable[[], Awaitable[None]]] = {
+    "course": course,
+    "writing": writing,
+    "gates": gates,
+    "tables": tables,
+    "turnover": turnover,
+    "capacity": partial(capacity, "rnnviz", "streamlit_app.py", 80),  # the class has tried 60
+    "floor": partial(capacity, "the floor app", "benchmarks/floor_app.py", 20),
+}
+
+
+async def main(names: list[str]) -> None:
+    known = [*CLASS_CASES, *OTHER_CASES]
+    chosen = set(names or known)
+    if chosen.difference(known):
+        raise SystemExit(f"The cases are: {', '.join(known)}")
+    if chosen.intersection(CLASS_CASES):
+        await a_class(chosen)
+    for name, case in OTHER_CASES.items():
+        if name in chosen:
+            await case()
 
 
 if __name__ == "__main__":
-    parts = {"writing": writing, "gates": gates, "tables": tables}
-    asyncio.run(parts[sys.argv[1]]() if sys.argv[1:] else main())
+    asyncio.run(main(sys.argv[1:]))
