@@ -149,7 +149,7 @@ def test_every_page_works_from_the_plain_script(visit, cloud, tmp_path):
 
     page = visit(url=f"{url}train?task=own", leaving=page)
     upload(page, "data", "data.txt", b"a/X\nb/Y\n")
-    expect(page.locator("summary")).to_contain_text("2 sentences")
+    expect(page.locator("summary").first).to_contain_text("2 sentences")
     cloud.process.terminate()
     cloud.process.wait(30)
     worker.wait(30)
