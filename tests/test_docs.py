@@ -63,10 +63,11 @@ def app_links(text):
 
 
 def exercise(number):
-    """Its link's keys, and the bold numbers of its answer."""
+    """Its link's keys, and the bold numbers of its folded answer."""
     text = doc("teaching").split("### ")[number]
     keys = dict(parse_qsl(re.search(r"8501/\w*\?v=1&?(.*?)\)", text)[1]))
-    return keys, [numbers(bold) for bold in re.findall(r"\*\*(.+?)\*\*", text)[1:]]
+    (answer,) = re.findall(r"<details>(.*?)</details>", text, re.DOTALL)
+    return keys, [numbers(bold) for bold in re.findall(r"\*\*(.+?)\*\*", answer)]
 
 
 # `rnnviz.explore` would open a browser and wait for Ctrl+C.

@@ -5,6 +5,7 @@ import errno
 import click
 
 from rnnviz.cli.inference import score, tag, write
+from rnnviz.cli.marking import mark
 from rnnviz.cli.training import train
 from rnnviz.errors import RnnvizError
 from rnnviz.words import shell_words
@@ -46,5 +47,5 @@ def main(ctx: click.Context, host: str, port: int) -> None:
         serve(host, port)
 
 
-for _command in (train, tag, write, score):
+for _command in (train, tag, write, score, mark):
     main.add_command(_command)

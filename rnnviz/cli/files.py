@@ -3,14 +3,14 @@
 import signal
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from rnnviz.data.disk import decode, read_bytes, write_whole
+from rnnviz.data.disk import check_writable, decode, read_bytes, write_whole
 from rnnviz.errors import RnnvizError
 from rnnviz.words import shell_words
 
@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 FILE = click.Path(dir_okay=False, path_type=Path)
 encoding_option = click.option(
     "--encoding", default="utf-8", help="Of the text file, such as gbk or utf-16."
+)
+out_option = click.option(
+    "--out", type=FILE, help="Write to this file, in UTF-8, in place of printing."
 )
 tag_column_option = click.option(
     "--tag-column",
@@ -71,6 +74,29 @@ def print_text(text: str) -> None:
         with suppress(OSError):
             sys.stdout.close()  # or Python would try the rest again as it exits
         raise RnnvizError("output", cause=error.strerror) from None
+
+
+def check_out(out: Path, *sources: Path | None) -> None:
+    """Before any work: `out` can be written, and is none of the files that the command reads."""
+    check_writable(out)
+    for source in sources:
+        if source and source.exists() and out.exists() and out.samefile(source):
+            raise RnnvizError("same_file", path=source)
+
+
+@contextmanager
+def printing(
+    out: Path | None, *sources: Path, encoding: str = "utf-8"
+) -> Iterator[Callable[[str], None]]:
+    """A way to print: to the terminal, or to `out`, which changes only if the block succeeds."""
+    if out is None:
+        yield print_text
+        return
+    check_out(out, *sources)
+    texts: list[str] = []
+    yield texts.append
+    with ending_in_order():
+        write_whole(out, "".join(texts).encode(encoding))
 
 
 @contextmanager

@@ -17,7 +17,9 @@ from rnnviz.cli.files import (
     naming,
     open_any_model,
     open_language_model,
+    out_option,
     print_text,
+    printing,
     read_passages,
     read_sentences,
     refuse_flags,
@@ -39,18 +41,21 @@ _BETWEEN_TEXTS = "-" * 40 + "\n"
 @click.argument("model")
 @click.argument("file", type=FILE)
 @encoding_option
-def tag(model: str, file: Path, encoding: str) -> None:
+@out_option
+def tag(model: str, file: Path, encoding: str, out: Path | None) -> None:
     """Tag FILE with MODEL, a shipped name or a model file, and print CoNLL-U.
 
     A CoNLL-U file keeps its words. Any other file is read as a sentence a line, and gets no
     syntax: its HEAD column is empty, which UD's scorer refuses. `rnnviz score` needs none.
     """
+    from rnnviz.data.model_files import find_file
     from rnnviz.topics.tagging.predict import tag_text, tagging_warnings
 
     tagger = as_tagger(open_any_model(model), model)
-    with naming(file):
-        written, tagged = tag_text(tagger, decode(read_bytes(file), encoding))
-    print_text(written)
+    with printing(out, file, find_file(model)) as put:
+        with naming(file):
+            written, tagged = tag_text(tagger, decode(read_bytes(file), encoding))
+        put(written)
     for warning in tagging_warnings(shell_words(), tagger, tagged):
         click.echo(warning, err=True)
 
@@ -131,11 +136,20 @@ def _language_scores(model: "Model", passages: list[str]) -> dict[str, float | N
     help="Lower favours the likelier characters, and 0 always takes the likeliest.",
 )
 @click.option("--seed", default=0, help="The same seed gives the same text.")
+@out_option
 def write(
-    *, model: str, prompt: str, count: int, length: int | None, temperature: float, seed: int
+    *,
+    model: str,
+    prompt: str,
+    count: int,
+    length: int | None,
+    temperature: float,
+    seed: int,
+    out: Path | None,
 ) -> None:
     """Write with MODEL, a language model such as quatrains-lstm or a model file."""
     from rnnviz.bridge.writing import default_length, is_cut_short, prompt_notices, read_prompt
+    from rnnviz.data.model_files import find_file
     from rnnviz.topics.language import writing
 
     t = shell_words()
@@ -148,16 +162,17 @@ def write(
         click.echo(notice, err=True)
 
     unended = 0
-    for numbers in _batches(count):
-        samples = writing.write(
-            writer, tokens, length=most, temperature=temperature, seed=seed, samples=numbers
-        )
-        for number, sample in zip(numbers, samples, strict=True):
-            if number > 0 and writer.next_token.form == "text":
-                print_text(_BETWEEN_TEXTS)
-            print_text(f"{prompt}{sample.text}\n")
-            if is_cut_short(writer, sample):
-                unended += 1
+    with printing(out, find_file(model)) as put:
+        for numbers in _batches(count):
+            samples = writing.write(
+                writer, tokens, length=most, temperature=temperature, seed=seed, samples=numbers
+            )
+            for number, sample in zip(numbers, samples, strict=True):
+                if number > 0 and writer.next_token.form == "text":
+                    put(_BETWEEN_TEXTS)
+                put(f"{prompt}{sample.text}\n")
+                if is_cut_short(writer, sample):
+                    unended += 1
     if unended and length is None:
         click.echo(t("language.unended", count=unended, length=most), err=True)
 

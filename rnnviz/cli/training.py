@@ -11,6 +11,7 @@ import click
 
 from rnnviz.cli.files import (
     FILE,
+    check_out,
     column_option,
     decimal_option,
     encoding_option,
@@ -24,7 +25,6 @@ from rnnviz.cli.files import (
     tag_column_option,
 )
 from rnnviz.core.cells import CELL_NAMES
-from rnnviz.data.disk import check_writable
 from rnnviz.errors import RnnvizError
 from rnnviz.words import shell_words
 
@@ -161,10 +161,7 @@ def train(
         _refuse_tagging_flags(reading, vectors, tag_column)
     if any(math.isnan(value) for value in (rate, dropout, decay)):  # NaN is in every FloatRange
         raise RnnvizError("value", key="--rate, --dropout, --decay")
-    check_writable(out)
-    for source in (data, vectors):
-        if source and source.exists() and out.exists() and out.samefile(source):
-            raise RnnvizError("same_file", path=source)
+    check_out(out, data, vectors)
 
     trial = Trial(network, Recipe(cell, layers, hidden, window, rate, steps, seed))
     options = Options(reading, embedding, {}, batch, dropout, decay)

@@ -25,6 +25,11 @@ def _escaped(cell: object) -> object:
     return cell
 
 
+def unescaped(cell: str) -> str:
+    """A cell of a file that `to_csv` wrote, as it was before."""
+    return cell[1:] if _escaped(cell[1:]) == cell else cell
+
+
 def states_csv(trace: Trace) -> bytes:
     """A row for each step, layer and direction, and a column for each unit, at full precision."""
     units = [f"h{unit + 1}" for unit in range(trace.hidden)]

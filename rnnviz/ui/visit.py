@@ -123,7 +123,7 @@ class Visit:
             start = kind.model_validate(self.work.links.get(kind, kind()))
         link, refused = start.replace(lang=self.link.lang).changed(params)
         self.faults = [RnnvizError("link_key", key=key) for key in refused]
-        self.faults += _version_faults(params.get("v", str(VERSION)))
+        self.faults += version_faults(params.get("v", str(VERSION)))
         self.leave()
         self.link = link
         self.destination = None
@@ -240,7 +240,7 @@ class Visit:
         self.trail.record(self.link, gesture)
 
 
-def _version_faults(version: str) -> list[RnnvizError]:
+def version_faults(version: str) -> list[RnnvizError]:
     if version == str(VERSION):
         return []
     if version.isdecimal() and len(version) <= _MAX_VERSION_DIGITS and int(version) > VERSION:

@@ -6,7 +6,7 @@ import json
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from rnnviz.data.disk import binary_kind, decode
@@ -37,22 +37,29 @@ class TableText(NamedTuple):
         return [t("table.sheets", first=self.sheets[0], count=len(self.sheets))]
 
 
+@contextmanager
+def reading_workbook(data: bytes) -> Iterator[None]:
+    """Refuses one that is too large, or that the block fails to read."""
+    try:
+        unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
+        if unpacked > _MAX_UNPACKED_MEGABYTES * 2**20:
+            raise RnnvizError("size", limit=_MAX_UNPACKED_MEGABYTES)
+        yield
+    except RnnvizError:
+        raise
+    except Exception:  # a damaged file fails in many ways, in three libraries
+        raise RnnvizError("bad_workbook") from None
+
+
 def table_text(data: bytes, encoding: str) -> TableText:
     """A workbook's first sheet becomes CSV, with a line for each of its rows."""
     if binary_kind(data) != "workbook":
         return TableText(decode(data, encoding))
     import pandas as pd  # only here, as it adds much to a server's memory
 
-    try:
-        unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
-        if unpacked > _MAX_UNPACKED_MEGABYTES * 2**20:
-            raise RnnvizError("size", limit=_MAX_UNPACKED_MEGABYTES)
+    with reading_workbook(data):
         book = pd.ExcelFile(io.BytesIO(data), engine="openpyxl")
         sheet = pd.read_excel(book, header=None, dtype=str, na_filter=False, nrows=MAX_LINES + 1)
-    except RnnvizError:
-        raise
-    except Exception:  # a damaged file fails in many ways, in three libraries
-        raise RnnvizError("bad_workbook") from None
     cells = sheet.replace({r"\s*[\r\n]\s*": " ", r"(?<=\d) 00:00:00$": ""}, regex=True)
     # The last comma shows that commas separate cells, even where there is only one column.
     text = cells.to_csv(header=False, index=False, lineterminator=",\n")
@@ -60,21 +67,29 @@ def table_text(data: bytes, encoding: str) -> TableText:
 
 
 def records(lines: Sequence[str], separator: str) -> Iterator[Record]:
-    """Those that hold anything. Quotation marks that CSV can't explain belong to the text."""
+    """Those that hold anything, tidied."""
     if separator == SPACES:
         rows = (cut(number, line, None) for number, line in enumerate(lines, 1))
         yield from (Record(row, lines[row.line - 1]) for row in rows if row.cells)
         return
+    for row, source in exact_records(lines, separator):
+        if cells := tidied(row.cells):
+            yield Record(Row(row.line, cells), source)
+
+
+def exact_records(lines: Sequence[str], separator: str) -> Iterator[Record]:
+    """All, as they are written. Quotation marks that CSV can't explain belong to the text."""
+    padded_quote = re.compile(rf'(^|{re.escape(separator)}) +"')
+    is_padded = any(map(padded_quote.search, lines))
     start = 0
     while start < len(lines):
         rest = (lines[index] + "\n" for index in range(start, len(lines)))
-        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+        reader = csv.reader(rest, delimiter=separator, skipinitialspace=is_padded, strict=True)
         try:
             cells, length = next(reader), reader.line_num
         except csv.Error:
             cells, length = lines[start].split(separator), 1
-        if cells := tidied(cells):
-            yield Record(Row(start + 1, cells), "\n".join(lines[start : start + length]))
+        yield Record(Row(start + 1, cells), "\n".join(lines[start : start + length]))
         start += length
 
 
