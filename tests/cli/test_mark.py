@@ -162,6 +162,27 @@ def test_a_sheet_without_headings_gets_some_and_loses_no_student(marked):
     assert rows[4][2] == "late"
 
 
+@pytest.mark.parametrize(
+    ("text", "solved"),
+    [
+        (f"Course\nTerm 1\nBy me\nToday\n\nname;link\nA;{ONE}\nB;", ["solved", "1", "0"]),
+        (f"name,link\nStudent 1,\nStudent 2,{ONE}", ["solved", "0", "1"]),
+        (f"姓名,作业\n甲,没有链接\n乙,{ONE}", ["solved", "0", "1"]),
+        (f"A,localhost:8501/lesson?v=1\nB,{ONE}", ["solved", "0", "1"]),
+        (f'name,link\n"A,{ONE}\nB,{ALL}', ["solved", "1", "6"]),
+    ],
+)
+def test_no_student_is_taken_for_a_heading(marked, text, solved):
+    rows = marked(text.encode())
+    assert [row[-2] for row in rows if row[-2]] == solved
+    assert len(rows[0]) == 2 + len(OURS)
+
+
+def test_punctuation_in_a_lone_column_separates_nothing(marked):
+    answers = [f"你好，{html.escape(ONE)}，谢谢"] * 3
+    assert [row[:-8] for row in marked([["link"], *zip(answers)])[1:]] == [[a] for a in answers]
+
+
 def test_a_workbook_keeps_its_digits_and_gives_its_hyperlinks(marked):
     book = openpyxl.Workbook()
     formula = f'=HYPERLINK("{ONE}","mine")'

@@ -6,25 +6,36 @@ A `Table` tidies its cells and leaves rows out. A `Sheet` is to be written again
 import io
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import dropwhile
 from typing import NamedTuple
 
 from rnnviz.data.disk import binary_kind, decode
 from rnnviz.data.disk import lines as lines_of
-from rnnviz.data.tables.formats import MAX_LINES, SPACES, Record, exact_records, reading_workbook
-from rnnviz.data.tables.table import HEADING_ROWS, TableChoices, plain, separated
+from rnnviz.data.tables.formats import (
+    MAX_LINES,
+    SPACES,
+    exact_records,
+    named_rows,
+    reading_workbook,
+)
+from rnnviz.data.tables.table import HEADING_ROWS, SEPARATORS, plain
 from rnnviz.errors import RnnvizError
 
 # These match `plain` headings. A bare "ID" is no student's: Microsoft Forms counts answers with it.
 _WHO = re.compile(
     r"\d*(whatis)?(your)?(student|full|first|last|sur|user|sis|recipient)*"
-    r"(name|student|(student|sis|sisuser)(id|number|no)|idnumber|email(address)?)\d?"
+    r"(name\d?|student|(student|sis|sisuser)(id|number|no)|idnumber|email(address)?)"
     r"|.{0,8}(姓名|名字|学号|學號|邮箱)(是|必填)?"
 )
 _LINK = re.compile(r"(homework|your)?(link|url)|.{0,8}(链接|連結|网址)(必填)?")
-_OTHER_HEADINGS = re.compile(r"id|timestamp|序号|提交.*时间.*|pointspossible|importid.*|满分")
+_OTHER_HEADINGS = re.compile(r"id|timestamp|startdate|序号|提交.*时间.*")
+_SUBHEADING = re.compile(r"pointspossible|importid.*|满分")  # as Canvas and Qualtrics add
+
+_ADDRESS = re.compile(r"\s*[!-~]*(://|:\d+/|\.\w+/|\?\w+=)")  # at the start of a cell
 _NOBODY = ("", "anonymous", "匿名", "-", "(空)")
 
 
@@ -77,13 +88,18 @@ class Sheet:
         ]
 
         def is_student(row: list[str]) -> bool:
-            has_address = row[column].lstrip().startswith("http")
+            has_address = bool(_ADDRESS.match(row[column]))
             return has_address or any(_has_number(row[n]) for n in numbered[:1])
 
         def may_be_headings(row: list[str]) -> bool:
             if is_student(row):
                 return _known(row) > 1
             return _known(row) > 0 or bool(row[column].strip())
+
+        def is_subheading(row: list[str]) -> bool:
+            """In doubt it is a student's, since a needless 0 harms less than a missing mark."""
+            is_plain = _known(row) > 1 or any(_SUBHEADING.fullmatch(plain(cell)) for cell in row)
+            return not is_student(row) and (is_plain or bool(numbered and _known(row[:column])))
 
         def likeness(n: int) -> tuple[int, int, int]:
             """The last tells the headings from a title that is set apart by an empty row."""
@@ -98,7 +114,7 @@ class Sheet:
         start = heading + 1
         while heading - 1 in candidates and _is_like(above[heading - 1], above[heading]):
             heading -= 1
-        while start < len(above) and not is_student(above[start]) and _known(above[start]):
+        while start < len(above) and is_subheading(above[start]):
             start += 1
         return Layout(heading, start)
 
@@ -135,7 +151,7 @@ def _has_number(cell: str) -> bool:
 
 def _known(row: Sequence[str]) -> int:
     """How many of its cells are usual headings."""
-    kinds = (_WHO, _LINK, _OTHER_HEADINGS)
+    kinds = (_WHO, _LINK, _OTHER_HEADINGS, _SUBHEADING)
     return sum(any(kind.fullmatch(plain(cell)) for kind in kinds) for cell in row)
 
 
@@ -145,14 +161,27 @@ def _is_like(row: Sequence[str], headings: Sequence[str]) -> bool:
 
 
 def _from_text(text: str) -> Sheet:
-    def filled_records(lines: Sequence[str], separator: str) -> Iterator[Record]:
-        if separator != SPACES:  # names and sentences hold those
-            found = exact_records(lines, separator)
-            yield from (record for record in found if not is_blank(record.row.cells))
+    lines = lines_of(text)
+    if named := named_rows(text, lines):
+        names, rows = named
+        return Sheet([names, *(row.cells for row in rows)])
+    return Sheet([row.cells for row, _ in exact_records(lines, _separator(text))])
 
-    without_entities = lines_of(re.sub(r"&#?\w+;", "&", text))  # the ; of &amp; separates nothing
-    separator = separated(without_entities, TableChoices(), filled_records, fewest=1).separator
-    return Sheet([row.cells for row, _ in exact_records(lines_of(text), separator or ",")])
+
+def _separator(text: str) -> str:
+    """The one that cuts the most rows equally, however long a title is above them."""
+    lines = lines_of(re.sub(r"&#?\w+;", "&", text.lstrip()))  # the ; of &amp; separates nothing
+
+    def equal_rows(separator: str) -> int:
+        rows = (row.cells for row, _ in exact_records(lines, separator) if not is_blank(row.cells))
+        widths = list(dropwhile(lambda width: width == 1, map(len, rows)))
+        most = max(Counter(width for width in widths if width > 1).values(), default=0)
+        return most if 2 * most > len(widths) and (most > 1 or separator in lines[0]) else 0
+
+    # Names and sentences hold spaces and full-width commas, so those seldom separate.
+    marks = [mark for mark in SEPARATORS if mark != SPACES and (mark.isascii() or mark in lines[0])]
+    best = max(marks, key=equal_rows)
+    return best if equal_rows(best) else ","
 
 
 def _from_workbook(data: bytes) -> Sheet:

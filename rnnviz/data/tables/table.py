@@ -62,7 +62,7 @@ class Table:
             raise RnnvizError("lines", limit=f"{MAX_LINES:,}")
         if named := cls._named(text, lines, choices):
             return named
-        table = _as_values(separated(lines, choices, records, fewest=1))
+        table = _as_values(_separated(lines, choices, records, fewest=1))
         if not table.records:
             raise RnnvizError("empty_table")
         heading = _heading(table, known) if choices.heading is None else choices.heading
@@ -79,7 +79,7 @@ class Table:
         table = cls._named(text, lines, choices)
         if table is None:
             half = max(sum(1 for line in lines if line.strip()) // 2, 1)
-            table = separated(lines, choices, token_records, fewest=half)
+            table = _separated(lines, choices, token_records, fewest=half)
             table = table.headed(choices.heading or NO_HEADING)
         if not table.records:
             raise RnnvizError("no_sentences")
@@ -260,7 +260,7 @@ def counts_from_zero(row: Row) -> bool:
 # The separator
 
 
-def separated(lines: list[str], choices: TableChoices, cut: Cutter, fewest: int) -> Table:
+def _separated(lines: list[str], choices: TableChoices, cut: Cutter, fewest: int) -> Table:
     """By the separator that cuts the most rows into equally many cells. Spaces come last.
 
     One that is in fewer than `fewest` lines is not tried.
