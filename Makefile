@@ -5,7 +5,7 @@ CORPORA ?= ../shared/corpora
 MODELS := rnnviz/assets/models
 
 .SECONDARY:
-.PHONY: run test quick check bench animation models scores language-models language-scores lesson-models default-runs recall-seeds
+.PHONY: run test quick check floors bench animation models scores language-models language-scores lesson-models default-runs recall-seeds
 
 run: .venv/installed
 	$(BIN)/rnnviz
@@ -23,8 +23,24 @@ check: .venv/installed-dev node_modules/.package-lock.json
 	$(BIN)/lint-imports --no-cache
 	npm run --silent check
 
+# The lowest versions that pyproject.toml allows on a platform, installed and tested on this one.
+floors: floors-x86_64-manylinux_2_28 floors-x86_64-apple-darwin
+
+FLOOR_TESTS ?= tests/core tests/bridge tests/test_app.py tests/cli/test_mark.py tests/pages/test_links.py \
+	$(addprefix tests/data/test_,migrations.py model_files.py recordings.py decoder_sample.py head_samples.py)
+
+floors-%: .venv/installed
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv venv --quiet --clear --python 3.11 build/$@
+	$(BIN)/uv pip compile --quiet pyproject.toml --resolution lowest-direct \
+		--python-version 3.11 --python-platform $* --output-file build/$@/floors.txt
+	$(BIN)/uv pip install --quiet --python build/$@ -r build/$@/floors.txt \
+		$$(grep -E '^(pytest|hypothesis|conllu|nbclient|ipykernel)' requirements-dev.txt)
+	build/$@/bin/python -c 'import pyarrow, torch; pyarrow.array(torch.ones(1).numpy())'
+	build/$@/bin/python -m pytest $(FLOOR_TESTS)
+
 # `make bench ONLY="scan load"` runs only those.
-ONLY = paint compute health writing scan recording training forecasting tables judging translating modern load launch
+ONLY = paint compute health writing scan recording training forecasting tables judging translating modern marking load launch
 bench: .venv/installed-dev
 	for name in $(ONLY); do $(BIN)/python -m benchmarks.$$name || exit 1; done
 

@@ -129,6 +129,7 @@ def test_products_in_tf32_on_large_inputs(monkeypatch):
     assert traces[""][0].has_network and traces[""][0].output.equal(output[:, 0])
 
 
+@pytest.mark.skipif(torch.__version__ < "2.6", reason="compiling can't be switched off")
 def test_blocks_that_overlap_in_two_threads_leave_compiling_on():
     compiled = torch.compile(lambda: torch.compiler.is_compiling(), backend="eager")
     entered, may_leave = threading.Event(), threading.Event()

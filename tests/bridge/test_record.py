@@ -149,6 +149,7 @@ def test_checkpointing(reentrant):
     close(gradient_of(gru, lambda: run(checkpointed)), gradient_of(gru, lambda: run(gru)))
 
 
+@pytest.mark.skipif(torch.__version__ < "2.6", reason="compiling can't be switched off")
 def test_a_model_that_was_compiled_and_has_run():
     model = Translator().decoder
     given = torch.randn(2, 1, 6), torch.randn(3, 1, 8), torch.randn(1, 8)

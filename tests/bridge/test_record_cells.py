@@ -416,6 +416,7 @@ def test_a_cell_that_is_called_without_its_state(kind):
 
 
 @pytest.mark.parametrize("reentrant", [False, True])
+@pytest.mark.filterwarnings("ignore:`torch.cpu.amp.autocast")  # torch 2.4 warns of its own call
 def test_checkpointing(cell, reentrant):
     x = torch.randn(STEPS, BATCH, 3, requires_grad=True)
     expected = loop(cell, x=x)

@@ -22,6 +22,9 @@ from rnnviz.bridge.recording.kernels import tensors_in
 _FRESH = {"new", "zero_", "fill_", "normal_", "uniform_", "bernoulli_"}  # and *_like, new_*
 _OF_THE_FIRST = {"to", "type_as", "expand_as", "view_as", "reshape_as"}
 
+# It became public in torch 2.3.
+is_compiling = getattr(torch.compiler, "is_compiling", None) or torch._utils.is_compiling
+
 
 class Mark(NamedTuple):
     """The latest call that a tensor was computed from."""
@@ -107,7 +110,7 @@ class _Lineage(overrides.TorchFunctionMode):
         kwargs: dict[str, Any] | None = None,
     ) -> Any:
         result = func(*args, **(kwargs or {}))
-        if _marks and not torch.compiler.is_compiling():
+        if _marks and not is_compiling():
             given = (*args, kwargs) if kwargs else args
             _pass_on(getattr(func, "__name__", ""), given, result)
         return result

@@ -106,7 +106,7 @@ def _wrapped(kind: type, name: str, wrapper: Method) -> Iterator[None]:
 
     @wraps(method)
     def wrapped(*args: Any, **kwargs: Any) -> Any:
-        if torch.compiler.is_compiling():
+        if lineage.is_compiling():
             return method(*args, **kwargs)
         return wrapper(method, *args, **kwargs)
 
