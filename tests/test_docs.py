@@ -64,7 +64,7 @@ def app_links(text):
 
 def exercise(number):
     """Its link's keys, and the bold numbers of its folded answer."""
-    text = doc("teaching").split("### ")[number]
+    text = doc("teaching").partition("## Exercises")[2].split("### ")[number]
     keys = dict(parse_qsl(re.search(r"8501/\w*\?v=1&?(.*?)\)", text)[1]))
     (answer,) = re.findall(r"<details>(.*?)</details>", text, re.DOTALL)
     return keys, [numbers(bold) for bold in re.findall(r"\*\*(.+?)\*\*", answer)]
