@@ -91,6 +91,7 @@ def test_the_users_own_code_keeps_their_default_device(on_meta):
     assert pickle.loads(pickle.dumps(rnnviz.report)) is rnnviz.report
 
 
+@pytest.mark.skipif(torch.__version__ < "2.3", reason="its scaler needs a GPU")
 @pytest.mark.parametrize("kind", [lambda: nn.LSTM(3, 4, 2), Loop])
 def test_gradients_under_a_grad_scaler_are_those_of_the_loss(kind):
     model, x = kind(), torch.randn(5, 2, 3)

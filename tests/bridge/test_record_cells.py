@@ -12,7 +12,8 @@ import rnnviz
 from tests.bridge.own_cells import Plain, TwoStates
 from tests.oracles import close, refusal
 
-pytestmark = pytest.mark.filterwarnings("error")
+# Checkpointing in torch 2.4 warns of a call of its own.
+pytestmark = pytest.mark.filterwarnings("error", "ignore:`torch.cpu.amp.autocast")
 
 STEPS, BATCH, HIDDEN = 6, 4, 12
 CELLS = {"own": Plain, "pytorch": lambda: nn.GRUCell(3, HIDDEN)}
@@ -416,7 +417,6 @@ def test_a_cell_that_is_called_without_its_state(kind):
 
 
 @pytest.mark.parametrize("reentrant", [False, True])
-@pytest.mark.filterwarnings("ignore:`torch.cpu.amp.autocast")  # torch 2.4 warns of its own call
 def test_checkpointing(cell, reentrant):
     x = torch.randn(STEPS, BATCH, 3, requires_grad=True)
     expected = loop(cell, x=x)
