@@ -40,7 +40,7 @@ floors-%: .venv/installed
 	build/$@/bin/python -m pytest $(FLOOR_TESTS)
 
 # `make bench ONLY="scan load"` runs only those.
-ONLY = paint compute health writing scan recording training forecasting tables judging translating modern marking load launch
+ONLY = paint compute health writing scan recording training forecasting tables judging translating modern marking site load launch
 bench: .venv/installed-dev
 	for name in $(ONLY); do $(BIN)/python -m benchmarks.$$name || exit 1; done
 

@@ -51,7 +51,7 @@ class Page(NamedTuple):
     def _under_navigation(self, visit: Visit, content: PageContent) -> PageContent:
         if visit.host.is_embedded:
             return content
-        return content._replace(body=[_navigation(visit.t, self), content.body])
+        return content._replace(body=[navigation(visit.t, self), content.body])
 
 
 PAGES = (
@@ -64,7 +64,7 @@ PAGES = (
 )
 
 
-def _navigation(t: Words, current: Page) -> Content:
+def navigation(t: Words, current: Page) -> Content:
     """The links have no keys, so each opens its page as the visitor left it."""
     entries = [_entry(t, page, current) for page in PAGES if page.part_of is None]
     others = {code: name for code, name in LANGUAGES.items() if code != t.lang}

@@ -9,7 +9,7 @@ import tempfile
 import time
 import urllib.request
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,7 +34,8 @@ PAINTED = """() => {
 # An empty patch only polls.
 SETTLED = f"""() => {{
   if (!({PAINTED})()) return false;
-  const {{ connection, trail }} = document.querySelector(".rv");
+  const {{ connection, trail, address }} = document.querySelector(".rv");
+  if (address) return address.isUpToDate; // the static site
   return !trail || (trail.isUpToDate && Object.keys(connection.pending()).length === 0);
 }}"""
 
@@ -74,6 +75,7 @@ def serving(
     cwd: Path = ROOT,
     env: Mapping[str, str] | None = None,
     base: str = "",
+    health: str = "/_stcore/health",
 ) -> Iterator[Server]:
     """Run the app, or another command with {port} in it, until the block ends."""
     port = free_port()
@@ -87,11 +89,17 @@ def serving(
             )
         server = Server(process, port, log)
         try:
-            wait_until_healthy(server, f"{server.url}{base}/_stcore/health")
+            wait_until_healthy(server, f"{server.url}{base}{health}")
             yield server
         finally:
             process.kill()
             process.wait()
+
+
+def serving_files(folder: Path) -> AbstractContextManager[Server]:
+    """Python's plain file server, which compresses and rewrites nothing."""
+    command = [sys.executable, "-m", "http.server", "--bind", "127.0.0.1", "{port}"]
+    return serving(command, cwd=folder, health="/")
 
 
 def wait_until_healthy(server: Server, url: str) -> None:

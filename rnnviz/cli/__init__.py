@@ -6,6 +6,7 @@ import click
 
 from rnnviz.cli.inference import score, tag, write
 from rnnviz.cli.marking import mark
+from rnnviz.cli.site import site
 from rnnviz.cli.training import train
 from rnnviz.errors import RnnvizError
 from rnnviz.words import shell_words
@@ -47,5 +48,5 @@ def main(ctx: click.Context, host: str, port: int) -> None:
         serve(host, port)
 
 
-for _command in (train, tag, write, score, mark):
+for _command in (train, tag, write, score, mark, site):
     main.add_command(_command)

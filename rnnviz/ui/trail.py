@@ -11,7 +11,7 @@ from uuid import uuid4
 from rnnviz.links import Link
 from rnnviz.ui.board import HistoryEntry
 
-_SELECTION = {"lang", "step", "written", "layer", "dir", "unit", "gate", "row", "token"}
+SELECTION = {"lang", "step", "written", "layer", "dir", "unit", "gate", "row", "token"}
 _MOST_ENTRIES = 50  # as many as a browser keeps
 _MAX_UNLINKED = 1_000_000  # characters. Browsers limit what an entry may hold.
 
@@ -50,7 +50,7 @@ class Trail:
         if gesture is not None and gesture == self._gesture:
             return False
         changed = {key for key, value in new if value != getattr(old, key)}
-        return bool(changed - _SELECTION)
+        return bool(changed - SELECTION)
 
 
 def _entry(link: Link, entry_id: str, *, added: bool) -> HistoryEntry:

@@ -41,14 +41,16 @@ def read(name: str) -> str:
     return "".join(path.read_text("utf-8") for path in FILES[name])
 
 
-def document(script: str, data: object, *, title: str, lang: str = "en") -> str:
-    """A page that runs one of our scripts and fetches nothing. `data` is its element #data."""
+def document(
+    script: str, data: object, *, title: str, lang: str = "en", style: str = "", plotly: bool = True
+) -> str:
+    """A page that holds our scripts, and runs one of them. `data` is its element #data."""
     template = Template((PACKAGE / "ui/web/document.html").read_text("utf-8"))
     return template.substitute(
         lang=lang,
         title=escape(title),
-        style=read("style.css"),
-        plotly=read("plotly.min.js"),
+        style=read("style.css") + style,
+        plotly=read("plotly.min.js") if plotly else "",
         imports=json.dumps({"imports": {name: _module(name) for name in _SCRIPTS}}),
         data=to_json(data).replace("<", "\\u003c"),  # so that no token can close the script
         script=script,

@@ -10,14 +10,14 @@ from rnnviz.pages.lesson.chapter import Chapter
 from rnnviz.pages.lesson.contents import CHAPTERS, Lesson, Prose, prose
 from rnnviz.ui.cache import by_link
 from rnnviz.ui.kept import Kept
-from rnnviz.ui.markup import Content, el, flatten, rich
+from rnnviz.ui.markup import Content, Element, el, flatten, rich
 from rnnviz.ui.parts import button, choice, link, note, row
 from rnnviz.ui.present import present_button, remote
 from rnnviz.ui.visit import Action, PageContent, Visit
 from rnnviz.words import Words
 
 _NO_GUESS = 0  # options count from 1
-_JUST_SHOWN = 9  # in place of an option: the answer was revealed, and nobody chose
+JUST_SHOWN = 9  # in place of an option: the answer was revealed, and nobody chose
 # In Present, each chapter is its question and then its answer.
 _SLIDES = [
     {"chapter": number, "answered": answered}
@@ -44,11 +44,15 @@ class Guesses(Kept):
 
 def page(visit: Visit) -> PageContent:
     settings = visit.open(Lesson, _actions(visit))
-    t = visit.t
-    chapter = build(t, settings)
+    return chapter_page(visit, build(visit.t, settings))
+
+
+def chapter_page(visit: Visit, chapter: Chapter) -> PageContent:
+    """The page of the visit's link, whose chapter has been built."""
+    t, settings = visit.t, visit.link_as(Lesson)
     guesses = visit.state(Guesses)
     guess = guesses.of(settings)
-    shown = _as_shown(t, settings, chapter)
+    shown = as_shown(t, settings, chapter)
     body = el(
         "article.lesson",
         _contents(t, settings.chapter),
@@ -65,11 +69,15 @@ def page(visit: Visit) -> PageContent:
 
 @by_link
 def build(t: Words, settings: Lesson) -> Chapter:
+    return build_afresh(t, settings)
+
+
+def build_afresh(t: Words, settings: Lesson) -> Chapter:
     chapter: Chapter = list(CHAPTERS)[settings.chapter - 1].build(t, settings)
     return chapter._replace(figure=flatten(chapter.figure), more=flatten(chapter.more))
 
 
-def _as_shown(t: Words, settings: Lesson, chapter: Chapter) -> dict[str, object]:
+def as_shown(t: Words, settings: Lesson, chapter: Chapter) -> dict[str, object]:
     """The link's keys, for the controls. A link may ask for a step that the figure lacks."""
     shown = dict(settings) | {"example": lesson_example(settings.example, t.examples)}
     shown |= chapter.state
@@ -80,6 +88,7 @@ def _as_shown(t: Words, settings: Lesson, chapter: Chapter) -> dict[str, object]
 
 
 def _actions(visit: Visit) -> dict[str, Action]:
+    """`hosts/site/site.js` does the same where there is no server."""
     guesses = visit.state(Guesses)
 
     def reveal_if_answered() -> None:
@@ -98,7 +107,7 @@ def _actions(visit: Visit) -> dict[str, Action]:
 
     def show_answer(is_shown: int) -> None:
         """A clicker's step. Going back puts the question and its figure as they opened."""
-        guesses.choose(visit.link_as(Lesson), _JUST_SHOWN if is_shown else _NO_GUESS)
+        guesses.choose(visit.link_as(Lesson), JUST_SHOWN if is_shown else _NO_GUESS)
         reset_figure()
 
     return {
@@ -168,7 +177,15 @@ def article(
     )
 
 
-def _question(t: Words, text: Prose, chapter: Chapter, guess: int, *, is_revealed: bool) -> Content:
+def answered_questions(t: Words, settings: Lesson, chapter: Chapter) -> dict[int, Element]:
+    """The question's card after each guess. It is all that a guess changes on a link's page."""
+    text = prose(t.lang)[settings.chapter - 1]
+    is_revealed = chapter.is_revealed(as_shown(t, settings, chapter))
+    guesses = [*range(1, len(text.options) + 1), JUST_SHOWN]
+    return {guess: _question(t, text, chapter, guess, is_revealed=is_revealed) for guess in guesses}
+
+
+def _question(t: Words, text: Prose, chapter: Chapter, guess: int, *, is_revealed: bool) -> Element:
     options = {n: rich(option, **chapter.facts) for n, option in enumerate(text.options, 1)}
     answered: Content = None
     if guess != _NO_GUESS and not is_revealed:  # the answer's numbers are not the figure's
@@ -177,7 +194,7 @@ def _question(t: Words, text: Prose, chapter: Chapter, guess: int, *, is_reveale
         if guess == chapter.answer:
             verdict = el("strong", t("lesson.right"))
         else:
-            key = "lesson.shown" if guess == _JUST_SHOWN else "lesson.wrong"
+            key = "lesson.shown" if guess == JUST_SHOWN else "lesson.wrong"
             before, after = t(key, option="\n").split("\n")  # the option is markup
             verdict = el("strong", before, options[chapter.answer], after)
         answered = [

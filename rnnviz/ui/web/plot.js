@@ -77,7 +77,13 @@ export class Plot extends HTMLElement {
     if (!window.Plotly) plotlyLoaded ??= load("script", { src: board.plotlyUrl });
     // Even with nothing to wait for, this lets the rest of the page change first. Plotly measures
     // its text, and the browser then lays the page out once.
-    await plotlyLoaded;
+    try {
+      await plotlyLoaded;
+    } catch {
+      plotlyLoaded = undefined; // the next drawing asks for it again
+      this.dispatchEvent(new Event("plotly-missing", { bubbles: true }));
+      return;
+    }
     if (!this.width || !this.isConnected) return;
     this.drawings += 1;
     const drawing = this.drawings;

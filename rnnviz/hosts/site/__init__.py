@@ -1,0 +1,1 @@
+"""The Lesson as static files. Python computes every page ahead, and `site.js` picks one."""
