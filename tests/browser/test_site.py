@@ -26,7 +26,8 @@ SHOWN = """chapter => {
   const copy = document.implementation.createHTMLDocument().importNode(chapter, true);
   for (const link of copy.querySelectorAll("a, button[type] + .note, rv-plot")) link.remove();
   for (const figure of copy.querySelectorAll("rv-diagram, rv-backprop, rv-chain")) figure.remove();
-  const figures = chapter.querySelectorAll("rv-plot, rv-diagram, rv-backprop, :not(.network) > rv-chain");
+  const tags = "rv-plot, rv-diagram, rv-backprop, :not(.network) > rv-chain";
+  const figures = chapter.querySelectorAll(tags);
   const readouts = [...chapter.querySelectorAll(".readout")].map((line) => line.textContent);
   return [copy.textContent, readouts, [...figures].map((figure) => figure.given.spec)];
 }"""

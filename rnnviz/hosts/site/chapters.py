@@ -101,7 +101,7 @@ def _link_to_app(anchor: Element, lang: str, app: str) -> Element:
 
 
 def _going_round(button: Element, link: Lesson) -> Content:
-    """A button that could go on for ever returns to the first value, and says how many there are."""
+    """An endless button returns to the first value, and a note says how many there are."""
     patch = button.attributes["set"]
     key = next(key for key in patch if is_cut_short(key))
     values = stops(key)
