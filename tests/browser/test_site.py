@@ -76,7 +76,7 @@ def test_every_chapter_has_the_live_apps_numbers(visit, site, lang):
         buttons = ":is(.figure, .prose) button[choice]:not([aria-pressed=true]):visible"
         if static.locator(buttons).count():
             both(lambda page, at=buttons: page.locator(at).last.dispatch_event("click"))
-        assert static.locator("a").count() == 1  # the credits
+        assert static.locator("a[href]").count() == 1  # the credits
         assert not re.search("Explore|Train page|探索|“训练”", static.locator("main").inner_text())
         if number < len(CHAPTERS):
             both(lambda page: page.locator(".lesson > .row .primary").click())
@@ -213,6 +213,23 @@ def test_a_failed_fetch_says_so_and_a_slow_one_is_overtaken(visit, site):
     assert shown(page) == shown(visit("lesson", chapter=6))
 
 
+def test_curves_sketched_during_a_drag_lie_where_plotly_then_draws_them(visit, site):
+    page = visit(url=f"{site}?chapter=19")
+    centres = """dots => dots.map((dot) => dot.getBoundingClientRect())
+        .flatMap(({ x, y, width, height }) => [x + width / 2, y + height / 2])"""
+    box = page.get_by_role("slider").bounding_box()
+    page.mouse.move(box["x"] + box["width"] * 0.75, box["y"] + box["height"] / 2)
+    page.mouse.down()
+    assert_keys(page, difficulty="6")
+    sketched = page.locator(".sketched .point").evaluate_all(centres)
+    assert not page.locator(".trace .point:visible").count()
+    page.mouse.up()
+    settle(page)
+    drawn = page.locator(".scatterlayer .point").evaluate_all(centres)
+    assert len(drawn) >= 2 * 5 * 6 * 2  # charts, networks, difficulties, coordinates
+    assert sketched == pytest.approx(drawn, abs=0.1)
+
+
 def test_from_a_disk_it_says_what_to_do(browser, folder):
     with browser.new_page(locale="zh-CN") as page:
         page.goto((folder / "index.html").as_uri())
@@ -238,10 +255,10 @@ def test_sizes_and_credits(browser, site, folder, lang):
 def test_links_lead_to_the_app_if_there_is_one(visit, app, site, folder):
     opening = Lesson(lang="zh", chapter=5)
     write(folder.with_name("linked"), build.site_files([opening], build.app_folder(app.url)))
-    page = visit(url=f"{site}../linked/?{opening.query()}&example=2")
+    page = visit(url=f"{site}../linked/?{opening.query()}")
     links = page.locator(".pages a, .lesson a").evaluate_all("all => all.map(link => link.href)")
     paths = {link.removeprefix(f"{app.url}/").partition("?")[0] for link in links}
     assert paths == {"", "train", "real-text", "write", "challenges"}
     page.locator("#chapter-5 a").click()
     page.wait_for_url(f"{app.url}/**")
-    assert_keys(page, lang="zh", text="我在画画", model="toy-zh-rnn")
+    assert_keys(page, lang="zh", text="我在看画", model="toy-zh-rnn")

@@ -87,7 +87,7 @@ def site_files(openings: Iterable[Lesson], app: str | None) -> dict[str, bytes]:
 def _credits() -> str:
     plotly_notice, _, _ = web_files.read("plotly.min.js").partition("*/")
     models = (ASSETS / "models/README.md").read_text("utf-8")
-    sections = [
+    sections: list[Content] = [
         [el("h1", "rnnviz"), _licences("rnnviz")],
         [el("h1", "Plotly"), el("pre", plotly_notice.replace("*", "").lstrip("/"))],
         _licences("plotly"),

@@ -150,3 +150,29 @@ export function dotPosition(chart, index) {
 export function clickedIndex(point) {
   return point.pointIndex;
 }
+
+/**
+ * A point's pixels within the area of the curves.
+ * @param {PlotlyChart} chart
+ * @param {number} x
+ * @param {number} y
+ * @returns {number[]}
+ */
+export function pointInArea(chart, x, y) {
+  const { xaxis, yaxis } = chart._fullLayout;
+  return [xaxis.c2p(x), yaxis.c2p(y)];
+}
+
+/**
+ * The SVG of each curve: its group, its line and its first dot, with its place in the data.
+ * @param {PlotlyChart} chart
+ */
+export function drawnCurves(chart) {
+  return [...chart.querySelectorAll(".scatterlayer > .trace")].map((group) => ({
+    /** @type {number} */
+    index: /** @type {PlotlyObject} */ (group).__data__[0].trace.index,
+    group,
+    line: group.querySelector(".js-line"),
+    dot: group.querySelector(".point"),
+  }));
+}

@@ -4,7 +4,7 @@
 import { widest } from "./diagram/layout.js";
 import { defineFigure, download, inflate, load, styleAt } from "./dom.js";
 import { clickedIndex, dotPosition, drawnMeta, pixelOf, plotArea } from "./insides.js";
-import { frameOf, sketch } from "./sketch.js";
+import { eraseCurves, frameOf, sketch, sketchCurves } from "./sketch.js";
 
 /** @import { Board } from "./board.js" */
 
@@ -110,12 +110,11 @@ export class Plot extends HTMLElement {
     }
 
     const frame = frameOf({ data, layout });
-    if (board.sliderIsHeld && frame && frame === this.frame) {
-      sketch(this.canvas, plotArea(this.chart), data[0], layout);
-      this.canvas.hidden = false;
+    if (board.sliderIsHeld && frame && frame === this.frame && this.sketch(data, layout)) {
       this.shown = spec;
       return;
     }
+    eraseCurves(this.chart);
     const isFirstDrawing = !this.version;
     this.version = version;
     this.frame = frame;
@@ -124,8 +123,17 @@ export class Plot extends HTMLElement {
     this.showDrawn(spec);
   }
 
+  /** @param {PlotlyObject[]} data @param {PlotlyObject} layout @returns whether it could */
+  sketch(data, layout) {
+    if (data[0].type !== "heatmap") return sketchCurves(this.chart, data);
+    sketch(this.canvas, plotArea(this.chart), data[0], layout);
+    this.canvas.hidden = false;
+    return true;
+  }
+
   /** @param {object | undefined} spec the figure that Plotly has drawn */
   showDrawn(spec) {
+    eraseCurves(this.chart);
     this.canvas.hidden = true;
     this.drawn = spec;
     this.shown = spec;

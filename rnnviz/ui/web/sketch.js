@@ -1,8 +1,9 @@
-// A heatmap of states, painted over the chart while a slider is dragged. Plotly takes longer than
-// all the rest of a redraw, so it draws again only when the slider is let go.
+// A heatmap of states, or curves, sketched over the chart while a slider is dragged. Plotly takes
+// longer than all the rest of a redraw, so it draws again only when the slider is let go.
 
 import { channels, FULL_SHADE, mix } from "./diagram/symbols.js";
 import { styleAt, unpack } from "./dom.js";
+import { drawnCurves, pointInArea } from "./insides.js";
 
 const LABEL_ROOM = 24; // left of the cells, for the units' numbers
 const TICK_LENGTH = 5;
@@ -10,13 +11,63 @@ const LABEL_HEIGHT = 15; // the least room that a unit's number needs
 
 /**
  * All of a figure that a sketch leaves to Plotly: two figures with equal frames differ only in
- * their cells and units. It is empty for a figure that can't be sketched.
+ * their cells and units, or in their curves' points. It is empty for a figure that can't be sketched.
  * @param {{ data: PlotlyObject[], layout: PlotlyObject }} figure
  */
 export function frameOf({ data, layout }) {
+  if (data.every(isPlainCurve) && layout.xaxis.range && layout.yaxis?.range && !layout.meta) {
+    return JSON.stringify([data.map((curve) => ({ ...curve, x: null, y: null })), layout]);
+  }
   if (data.length !== 1 || data[0].type !== "heatmap" || !layout.meta?.unit) return "";
   const { x, zmin, zmax, colorbar } = data[0];
   return JSON.stringify([x, zmin, zmax, colorbar, layout]);
+}
+
+/** Straight lines through points that all look alike. @param {PlotlyObject} series */
+function isPlainCurve({ type = "scatter", x, y, text, fill, line, marker = {} }) {
+  const looksAlike = Object.values(marker).every((look) => typeof look !== "object");
+  return type === "scatter" && x && y && !text && !fill && !line?.shape && looksAlike;
+}
+
+/**
+ * Puts a copy of each drawn curve in its place, through the new points.
+ * @param {PlotlyChart} chart
+ * @param {PlotlyObject[]} data
+ * @returns {boolean} false if that can't be done, as when a curve has a gap
+ */
+export function sketchCurves(chart, data) {
+  eraseCurves(chart);
+  const curves = drawnCurves(chart);
+  if (curves.length !== data.length) return false;
+  return curves.every(({ index, group, line, dot }) => {
+    const { x, y, mode = "lines" } = data[index];
+    const [xs, ys] = [x, y].map((values) => [...(values.bdata ? unpack(values).values : values)]);
+    const points = xs.map((value, place) => pointInArea(chart, value, ys[place]));
+    const lacksModel = (mode.includes("lines") && !line) || (mode.includes("markers") && !dot);
+    if (lacksModel || !points.flat().every(Number.isFinite)) return false;
+    const copy = /** @type {SVGElement} */ (group.cloneNode());
+    copy.setAttribute("class", "sketched");
+    if (line) copy.append(copyWith(line, "d", `M${points.join("L")}`));
+    if (dot) copy.append(...points.map((at) => copyWith(dot, "transform", `translate(${at})`)));
+    group.after(copy);
+    group.setAttribute("display", "none");
+    return true;
+  });
+}
+
+/** Plotly's own curves show again. @param {PlotlyChart} chart */
+export function eraseCurves(chart) {
+  for (const copy of chart.querySelectorAll(".sketched")) {
+    copy.previousElementSibling?.removeAttribute("display");
+    copy.remove();
+  }
+}
+
+/** @param {Element} shape @param {string} attribute @param {string} value */
+function copyWith(shape, attribute, value) {
+  const copy = /** @type {Element} */ (shape.cloneNode());
+  copy.setAttribute(attribute, value);
+  return copy;
 }
 
 /**
