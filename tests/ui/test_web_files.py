@@ -4,7 +4,7 @@ import re
 
 from rnnviz.ui.web_files import FILES, PACKAGE, document, read
 
-USED_ALONE = {"frame.css", "report.css"}  # around Streamlit's page, and in a notebook's output
+USED_ALONE = {"frame.css", "site.css", "report.css"}  # around a board, or in a notebook's output
 
 
 def test_the_app_and_a_saved_page_load_every_style_sheet_in_one_order():
