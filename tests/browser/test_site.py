@@ -86,8 +86,11 @@ def released_links():
     formats = ROOT / "tests/formats"
     first = json.loads((formats / "v1-lesson.json").read_text("utf-8"))
     second = json.loads((formats / "v1-lesson-second-half.json").read_text("utf-8"))["links"]
-    taught = re.findall(r"lesson\?([^)\s]+)", (ROOT / "docs/teaching.md").read_text("utf-8"))
-    return dict.fromkeys([*first, *second, *taught])
+    texts = [
+        path.read_text("utf-8") for path in [ROOT / "docs/teaching.md", *formats.glob("*.json")]
+    ]
+    whole = re.findall(r'lesson\?([^)"\s]+)', "\n".join(texts))
+    return dict.fromkeys([*first, *second, *whole])
 
 
 def specs(content):
