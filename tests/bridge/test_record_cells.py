@@ -140,6 +140,10 @@ def assigned(h, done, start):
     return h
 
 
+needs_indexing = pytest.mark.skipif(
+    torch.__version__ < "2.3", reason="it hides indexing from modes"
+)
+
 RESETS = {
     "product": lambda h, done, start: h * ~done + done * start,
     "where": lambda h, done, start: torch.where(done, start, h),
@@ -149,7 +153,10 @@ RESETS = {
 }
 
 
-@pytest.mark.parametrize("reset", RESETS)
+@pytest.mark.parametrize(
+    "reset",
+    [pytest.param(name, marks=[needs_indexing] if name == "assigned" else []) for name in RESETS],
+)
 @pytest.mark.parametrize("between", ["handed", "normed"])
 def test_episodes_that_each_begin_from_a_new_state(cell, reset, between):
     done = torch.zeros(STEPS, BATCH, 1, dtype=torch.bool)
@@ -362,6 +369,7 @@ def test_modules_around_a_cell_and_beside_it_are_left_out():
     assert list(traces) == ["cell"] and lengths(traces, "cell") == [4, 4]
 
 
+@needs_indexing
 def test_layers_whose_states_are_stacked_in_another_thread():
     class Stack(nn.ModuleList):
         def forward(self, x, h):
