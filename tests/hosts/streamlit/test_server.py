@@ -121,7 +121,8 @@ def test_under_community_clouds_options_the_plain_script_sets_the_server_up(tmp_
     watched = tmp_path / "watched.py"
     watched.write_text(WATCHED.format(script=str(ROOT / PLAIN), root=str(ROOT)))
     forced = ["--client.showErrorDetails=false", "--runner.fastReruns=true"]  # with tracebacks
-    with serving([*streamlit(watched), *forced], env={"PYTHONPATH": ""}) as running:
+    env = {"PYTHONPATH": "", "TMPDIR": str(tmp_path)}
+    with serving([*streamlit(watched), *forced], env=env) as running:
         assert visit_twice(running.port)["state"]["chapter"] == 2
         seen = [line for line in running.log.read_text().splitlines() if "Seen:" in line]
         assert seen == ["Seen: none False True False 1"] * 2
