@@ -9,22 +9,23 @@ from typing import TYPE_CHECKING
 import click
 
 from rnnviz.cli.files import (
-    FILE,
     as_tagger,
-    column_option,
-    decimal_option,
-    encoding_option,
     naming,
     open_any_model,
     open_language_model,
-    out_option,
-    print_text,
-    printing,
     read_passages,
     read_sentences,
+)
+from rnnviz.cli.flags import (
+    FILE,
+    column_option,
+    decimal_option,
+    encoding_option,
+    out_option,
     refuse_flags,
     tag_column_option,
 )
+from rnnviz.cli.output import print_text, printing
 from rnnviz.data.disk import decode, read_bytes
 from rnnviz.errors import RnnvizError
 from rnnviz.words import shell_words

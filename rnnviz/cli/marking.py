@@ -4,7 +4,9 @@ from pathlib import Path
 
 import click
 
-from rnnviz.cli.files import FILE, encoding_option, naming, out_option, print_notices, printing
+from rnnviz.cli.files import naming
+from rnnviz.cli.flags import FILE, encoding_option, out_option
+from rnnviz.cli.output import print_notices, printing
 from rnnviz.data.disk import read_bytes
 from rnnviz.errors import RnnvizError
 from rnnviz.words import shell_words
@@ -27,15 +29,15 @@ def mark(sheet: Path, column: str | None, encoding: str, out: Path | None) -> No
     """
     import torch
 
-    from rnnviz.data.spreadsheet import to_csv
+    from rnnviz.data.spreadsheet import CSV_ENCODING, csv_text
     from rnnviz.data.tables.sheet import Sheet
     from rnnviz.pages.challenges.marking import mark_sheet
 
     if out and out.suffix.lower() in (".xlsx", ".xls"):
         raise RnnvizError("marks_are_csv")
     torch.set_num_threads(1)  # the networks are tiny, and more threads only wait for each other
-    with printing(out, sheet, encoding="utf-8-sig") as put:
+    with printing(out, sheet, encoding=CSV_ENCODING) as put:
         with naming(sheet):
             marked = mark_sheet(shell_words(), Sheet.read(read_bytes(sheet), encoding), column)
-        put(to_csv(marked.rows).decode("utf-8-sig"))
+        put(csv_text(marked.rows))
     print_notices(sheet, marked.notices)

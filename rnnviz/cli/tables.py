@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from rnnviz.cli.files import naming, print_notices
+from rnnviz.cli.files import naming
+from rnnviz.cli.output import print_notices
 from rnnviz.core.model import Model
 from rnnviz.data.disk import read_bytes
 from rnnviz.data.tables.formats import table_text

@@ -9,21 +9,17 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
-from rnnviz.cli.files import (
+from rnnviz.cli.files import read_passages, read_sentences, read_vectors_file
+from rnnviz.cli.flags import (
     FILE,
-    check_out,
     column_option,
     decimal_option,
     encoding_option,
-    ending_in_order,
     given_flags,
-    read_passages,
-    read_sentences,
-    read_vectors_file,
     refuse_flags,
-    save,
     tag_column_option,
 )
+from rnnviz.cli.output import check_out, ending_in_order, save
 from rnnviz.core.cells import CELL_NAMES
 from rnnviz.errors import RnnvizError
 from rnnviz.words import shell_words

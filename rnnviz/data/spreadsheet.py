@@ -8,14 +8,20 @@ from rnnviz.core.network import DIRECTIONS
 from rnnviz.core.trace import Trace
 from rnnviz.text.labels import step_number
 
+CSV_ENCODING = "utf-8-sig"  # Excel needs the byte order mark to read UTF-8
+
 _NEED_AN_APOSTROPHE = ("=", "+", "-", "@", "＝", "＋", "－", "＠", "'", "\t", "\r", "\n")
 
 
 def to_csv(rows: Iterable[Iterable[object]]) -> bytes:
+    return csv_text(rows).encode(CSV_ENCODING)
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
     """Every CSV file is written here, so that no text in one can run as a formula."""
     table = io.StringIO()
     csv.writer(table).writerows(map(_escaped, row) for row in rows)
-    return table.getvalue().encode("utf-8-sig")  # Excel needs the mark to read UTF-8
+    return table.getvalue()
 
 
 def _escaped(cell: object) -> object:

@@ -14,7 +14,7 @@ from click.testing import CliRunner
 
 import rnnviz
 from rnnviz.cli import main
-from rnnviz.cli.files import save
+from rnnviz.cli.output import save
 from rnnviz.topics.tagging.predict import MAX_LINE
 from tests.helpers import CASES
 
