@@ -1,10 +1,11 @@
-"""`rnnviz site`"""
+"""`rnnviz site`: the Lesson as a folder of static files."""
 
 import sys
 from pathlib import Path
 
 import click
 
+from rnnviz.cli.output import ending_in_order
 from rnnviz.words import shell_words
 
 
@@ -16,14 +17,15 @@ def site(folder: Path, app: str | None) -> None:
     import torch
 
     from rnnviz.hosts.site import build
-    from rnnviz.hosts.site.folder import check, write
+    from rnnviz.hosts.site.folder import check_folder, write_site
 
     t = shell_words()
     app = None if app is None else build.app_folder(app)
-    check(folder, [build.INDEX, build.CREDITS])  # before the long part
+    check_folder(folder, [build.INDEX, build.CREDITS])  # before the long part
     torch.set_num_threads(1)  # the networks are too small to gain from more
     with click.progressbar(build.OPENINGS, label=t("site.computing"), file=sys.stderr) as openings:
         files = build.site_files(openings, app)
-    write(folder, files)
+    with ending_in_order():
+        write_site(folder, files)
     megabytes = sum(len(content) for content in files.values()) / 1e6
     click.echo(t("site.written", path=folder, megabytes=f"{megabytes:.0f}"))

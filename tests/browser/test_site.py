@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from rnnviz.cli import main
 from rnnviz.hosts.site import build
-from rnnviz.hosts.site.folder import write
+from rnnviz.hosts.site.folder import write_site
 from rnnviz.pages.lesson.contents import CHAPTERS, Lesson
 from rnnviz.pages.lesson.page import page as lesson_page
 from rnnviz.ui.markup import flatten, to_json
@@ -257,7 +257,7 @@ def test_sizes_and_credits(browser, site, folder, lang):
 
 def test_links_lead_to_the_app_if_there_is_one(visit, app, site, folder):
     opening = Lesson(lang="zh", chapter=5)
-    write(folder.with_name("linked"), build.site_files([opening], build.app_folder(app.url)))
+    write_site(folder.with_name("linked"), build.site_files([opening], build.app_folder(app.url)))
     page = visit(url=f"{site}../linked/?{opening.query()}")
     links = page.locator(".pages a, .lesson a").evaluate_all("all => all.map(link => link.href)")
     paths = {link.removeprefix(f"{app.url}/").partition("?")[0] for link in links}

@@ -2,22 +2,21 @@
 
 import re
 from collections.abc import Iterable
-from importlib.metadata import files
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from rnnviz.data.hashing import fingerprint_of
 from rnnviz.errors import RnnvizError
 from rnnviz.hosts.site.chapters import chapter_file
+from rnnviz.hosts.site.credits import credits_page
 from rnnviz.hosts.site.pages import stops
 from rnnviz.links import VERSION
 from rnnviz.pages.lesson.contents import CHAPTERS, Lesson
 from rnnviz.pages.lesson.page import JUST_SHOWN
 from rnnviz.palette import COLOURS
 from rnnviz.ui import web_files
-from rnnviz.ui.markup import Content, el, rich, to_html
 from rnnviz.ui.trail import SELECTION
-from rnnviz.words import ASSETS, LANGUAGES, Words
+from rnnviz.words import LANGUAGES, Words
 
 INDEX = "index.html"
 CREDITS = "lesson-files/credits.html"
@@ -27,16 +26,6 @@ OPENINGS = [
     for number in range(1, len(CHAPTERS) + 1)
 ]
 _WORDS = ("page.lesson", "site.failed", "site.retry", "site.from_disk", "site.nearest")
-_MARKDOWN_LINK = re.compile(r"\[([^]]+)\]\(([^)]+)\)")
-_CREDITS_HEAD = """<!doctype html>
-<html lang="en"><meta charset="utf-8"><link rel="icon" href="data:,">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta name="color-scheme" content="light dark"><title>Credits and licences · rnnviz</title>
-<style>
-body { font: 15px/1.5 system-ui, sans-serif; max-width: 46em; margin: auto; padding: 14px; }
-body, pre { overflow-wrap: anywhere; } pre { white-space: pre-wrap; }
-</style>
-"""
 
 
 def app_folder(address: str) -> str:
@@ -54,7 +43,7 @@ def app_folder(address: str) -> str:
 
 def site_files(openings: Iterable[Lesson], app: str | None) -> dict[str, bytes]:
     """By their paths in the folder. `openings` yields the `OPENINGS`, and may show the progress."""
-    site = {CREDITS: _credits().encode()}
+    site = {CREDITS: credits_page().encode()}
 
     def add(stem: str, suffix: str, content: bytes) -> str:
         """It is named after its content, so no browser mixes the files of two builds."""
@@ -82,28 +71,3 @@ def site_files(openings: Iterable[Lesson], app: str | None) -> dict[str, bytes]:
         "hosts/site/site.js", data, title="rnnviz", style=style, plotly=False
     )
     return site | {INDEX: index.encode()}
-
-
-def _credits() -> str:
-    plotly_notice, _, _ = web_files.read("plotly.min.js").partition("*/")
-    models = (ASSETS / "models/README.md").read_text("utf-8")
-    sections: list[Content] = [
-        [el("h1", "rnnviz"), _licences("rnnviz")],
-        [el("h1", "Plotly"), el("pre", plotly_notice.replace("*", "").lstrip("/"))],
-        _licences("plotly"),
-        [_paragraph(line) for line in models.splitlines() if line],
-    ]
-    return _CREDITS_HEAD + to_html(sections)
-
-
-def _licences(package: str) -> Content:
-    found = [file for file in files(package) or [] if file.name.startswith("LICENSE")]
-    return [el("pre", file.read_text("utf-8")) for file in found]
-
-
-def _paragraph(line: str) -> Content:
-    """A line of Markdown, with each link's address written out."""
-    text = line.lstrip("#")
-    level = len(line) - len(text)
-    plain = _MARKDOWN_LINK.sub(r"\1 (\2)", text.removeprefix("- ").strip())
-    return el(f"h{level}" if level else "p", rich(plain))

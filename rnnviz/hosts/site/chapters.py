@@ -9,7 +9,7 @@ from typing import Any, TypedDict
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from rnnviz.app import PAGES, navigation
-from rnnviz.hosts.site.pages import Computed, all_pages, is_cut_short, renamed_values, stops
+from rnnviz.hosts.site.pages import ComputedPage, all_pages, is_endless, renamed_values, stops
 from rnnviz.pages.lesson import page as lesson
 from rnnviz.pages.lesson.contents import Lesson
 from rnnviz.ui.board import Patch
@@ -41,7 +41,7 @@ def chapter_file(opening: Lesson, app: str | None, credits: str) -> bytes:
         text = to_json([part.tag, part.attributes, [stored(child) for child in part.children]])
         return numbers.setdefault(text, len(numbers))
 
-    def stored_page(page: Computed) -> StoredPage:
+    def stored_page(page: ComputedPage) -> StoredPage:
         content = lesson.chapter_page(Visit(link=page.link), page.chapter)
         body = _without_server([above, content.body, below], page.link, app)
         questions = lesson.answered_questions(t, page.link, page.chapter)
@@ -65,14 +65,14 @@ def chapter_file(opening: Lesson, app: str | None, credits: str) -> bytes:
 
 
 def _without_server(content: Content, link: Lesson, app: str | None) -> list[Element | str]:
-    """What held only links to the app is left out with them."""
+    """The page as a site can show it. Without `app`, its links go, and all that held only them."""
     kept: list[Content] = []
     for part in flatten(content):
         if isinstance(part, str):
             kept.append(part)
         elif "go" in part.attributes:
             kept.append(_link_to_app(part, link.lang, app) if app else None)
-        elif any(is_cut_short(key) for key in part.attributes.get("set", ())):
+        elif any(is_endless(key) for key in part.attributes.get("set", ())):
             kept.append(_going_round(part, link))
         else:
             children = _without_server(part.children, link, app)
@@ -87,7 +87,7 @@ def _static_attributes(attributes: dict[str, Any]) -> dict[str, Any]:
     if "copy" in attributes:  # only the browser knows where the site is
         return attributes | {"copy": ""}
     key = attributes.get("bind", "")
-    if attributes.get("type") == "range" and "stops" not in attributes and is_cut_short(key):
+    if attributes.get("type") == "range" and "stops" not in attributes and is_endless(key):
         return attributes | {"max": stops(key)[-1]}
     return attributes
 
@@ -103,7 +103,7 @@ def _link_to_app(anchor: Element, lang: str, app: str) -> Element:
 def _going_round(button: Element, link: Lesson) -> Content:
     """An endless button returns to the first value, and a note says how many there are."""
     patch = button.attributes["set"]
-    key = next(key for key in patch if is_cut_short(key))
+    key = next(key for key in patch if is_endless(key))
     values = stops(key)
     if patch[key] not in values:
         button = button._replace(attributes=button.attributes | {"set": patch | {key: values[0]}})

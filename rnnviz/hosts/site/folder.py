@@ -15,9 +15,9 @@ _LIST = "lesson-files/written.txt"
 _HEADING = "rnnviz site wrote these files, and replaces them when it builds again."
 
 
-def check(folder: Path, names: Iterable[str]) -> None:
+def check_folder(folder: Path, names: Iterable[str]) -> None:
     """Refuses if writing these files would lose one of the user's, or if none can be written."""
-    ours = _written(folder)
+    ours = _unchanged_files(folder)
     for name in names:
         path = folder / name
         if path.is_symlink() or (path.exists() and name not in ours):
@@ -26,10 +26,10 @@ def check(folder: Path, names: Iterable[str]) -> None:
     check_writable(folder / _LIST)
 
 
-def write(folder: Path, site: Mapping[str, bytes]) -> None:
-    """In their order. If that is cut short, the list still names all that is there."""
-    check(folder, site)
-    earlier = _written(folder)
+def write_site(folder: Path, site: Mapping[str, bytes]) -> None:
+    """The list names both builds' files until the end, so a build that is cut short loses none."""
+    check_folder(folder, site)
+    earlier = _unchanged_files(folder)
     lines = [_line(name, content) for name, content in site.items()]
     write_whole(folder / _LIST, "\n".join([_HEADING, *earlier.values(), *lines]).encode())
     for name, content in site.items():
@@ -39,7 +39,7 @@ def write(folder: Path, site: Mapping[str, bytes]) -> None:
     write_whole(folder / _LIST, "\n".join([_HEADING, *lines]).encode())
 
 
-def _written(folder: Path) -> dict[str, str]:
+def _unchanged_files(folder: Path) -> dict[str, str]:
     """The files that are still as an earlier build left them, each with its line of the list."""
     listing = folder / _LIST
     if not listing.exists():

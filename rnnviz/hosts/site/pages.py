@@ -16,12 +16,12 @@ from rnnviz.ui.board import Patch
 from rnnviz.ui.markup import Content, Element, flatten
 from rnnviz.words import Words
 
-_MOST_STOPS = 101  # of a key whose every stop is computed
-_FIRST_STOPS = 6  # that are computed of a key with more, such as a seed
+_MOST_STOPS = 101  # a key with more counts as endless
+_FIRST_STOPS = 6  # that are computed of an endless key
 _FIGURE_KEYS = [key for key in Lesson.model_fields if key not in ("lang", "chapter", "present")]
 
 
-class Computed(NamedTuple):
+class ComputedPage(NamedTuple):
     link: Lesson  # as it is shown
     chapter: Chapter
     keys: list[str]  # that the chapter read
@@ -33,11 +33,12 @@ def stops(key: str) -> list[Any]:
     if Lesson.options(key):
         return list(Lesson.options(key))
     low, _ = Lesson.bounds(key)
-    count = _FIRST_STOPS if is_cut_short(key) else _stop_count(key)
+    count = _FIRST_STOPS if is_endless(key) else _stop_count(key)
     return [round(low + index * Lesson.stride(key), 10) for index in range(count)]
 
 
-def is_cut_short(key: str) -> bool:
+def is_endless(key: str) -> bool:
+    """Whether it has too many values to compute, as a seed has. The site has its first few."""
     return key in _FIGURE_KEYS and not Lesson.options(key) and _stop_count(key) > _MOST_STOPS
 
 
@@ -46,10 +47,13 @@ def _stop_count(key: str) -> int:
     return int(round((high - low) / Lesson.stride(key)) + 1)
 
 
-def compute(link: Lesson) -> Computed:
+def compute(link: Lesson) -> ComputedPage:
+    """Builds the link's chapter, past the cache, to see which keys it reads."""
     read = set()
 
     class _Watched(Lesson, frozen=True):
+        """A link that notes each key as it is read."""
+
         def __getattribute__(self, name: str) -> Any:
             read.add(name)
             return super().__getattribute__(name)
@@ -59,14 +63,14 @@ def compute(link: Lesson) -> Computed:
     keys = [key for key in _FIGURE_KEYS if key in read]
     shown = lesson.as_shown(t, link, chapter)
     opening = Lesson(lang=link.lang, chapter=link.chapter)
-    return Computed(opening.replace(**{key: shown[key] for key in keys}), chapter, keys)
+    return ComputedPage(opening.replace(**{key: shown[key] for key in keys}), chapter, keys)
 
 
-def all_pages(opening: Lesson) -> Iterator[Computed]:
+def all_pages(opening: Lesson) -> Iterator[ComputedPage]:
     """The first is the page that the chapter opens on."""
     waiting = [opening]
-    asked = {opening}
-    found = set()
+    asked = {opening}  # links that need not be computed again
+    found = set()  # links as they are shown. Several that are asked for may lead to one.
     while waiting:
         page = compute(waiting.pop())
         if page.link in found:
@@ -81,26 +85,27 @@ def all_pages(opening: Lesson) -> Iterator[Computed]:
                 waiting.append(link)
 
 
-def _changes(page: Computed) -> Iterator[Patch]:
+def _changes(page: ComputedPage) -> Iterator[Patch]:
+    """Those that lead on from a page: its answer, each key's next stops, and its buttons."""
     yield page.chapter.reveal
     for key in page.keys:
         place = stops(key).index(getattr(page.link, key))
         for neighbour in stops(key)[max(place - 1, 0) : place + 2]:
             yield {key: neighbour}
-    for patch in _buttons([page.chapter.figure, page.chapter.more]):
+    for patch in _button_patches([page.chapter.figure, page.chapter.more]):
         if all(key in page.keys and value in stops(key) for key, value in patch.items()):
             yield patch
 
 
-def _buttons(content: Content) -> Iterator[Patch]:
+def _button_patches(content: Content) -> Iterator[Patch]:
     for part in flatten(content):
         if isinstance(part, Element):
             if "set" in part.attributes:
                 yield part.attributes["set"]
-            yield from _buttons(part.children)
+            yield from _button_patches(part.children)
 
 
-def renamed_values(opening: Computed) -> Mapping[str, Mapping[int, int]]:
+def renamed_values(opening: ComputedPage) -> Mapping[str, Mapping[int, int]]:
     """By key, the numbers that stand for another, as an `example` of the other language does.
 
     One that is only past the figure's end is not among them: the nearest page is right for that.

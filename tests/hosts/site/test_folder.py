@@ -1,12 +1,16 @@
 """`rnnviz site` loses nothing of the user's, and refuses before the long part."""
 
+import signal
+from pathlib import Path
+
 import pytest
 from click.testing import CliRunner
 
 from rnnviz.cli import main
 from rnnviz.errors import RnnvizError
+from rnnviz.hosts.site import build
 from rnnviz.hosts.site.build import app_folder
-from rnnviz.hosts.site.folder import write
+from rnnviz.hosts.site.folder import write_site
 
 FIRST = {"lesson-files/a.json": b"a", "lesson-files/b.json": b"b", "index.html": b"first"}
 SECOND = {"lesson-files/c.json": b"c", "index.html": b"second"}
@@ -20,25 +24,33 @@ def contents(folder):
 
 
 def test_building_again_removes_only_what_was_written_and_not_changed(tmp_path):
-    write(tmp_path, FIRST)
+    write_site(tmp_path, FIRST)
     own = {"CNAME": b"x", "lesson-files/notes.txt": b"y", "lesson-files/b.json": b"edited"}
     for name, content in own.items():
         (tmp_path / name).write_bytes(content)
-    write(tmp_path, SECOND)
+    write_site(tmp_path, SECOND)
     assert contents(tmp_path) == SECOND | own
 
 
 def test_a_build_that_was_cut_short_leaves_nothing_stale(tmp_path):
     (tmp_path / "blocked").write_bytes(b"")
     with pytest.raises((RnnvizError, OSError)):
-        write(tmp_path, FIRST | {"blocked/d.json": b"d"})
-    write(tmp_path, SECOND)
+        write_site(tmp_path, FIRST | {"blocked/d.json": b"d"})
+    write_site(tmp_path, SECOND)
     assert contents(tmp_path) == SECOND | {"blocked": b""}
+
+
+def test_a_build_that_is_terminated_leaves_no_half_written_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(build, "site_files", lambda openings, app: FIRST)
+    monkeypatch.setattr(Path, "replace", lambda draft, target: signal.raise_signal(signal.SIGTERM))
+    result = CliRunner().invoke(main, ["site", str(tmp_path)])
+    assert result.exit_code == 128 + signal.SIGTERM
+    assert contents(tmp_path) == {}
 
 
 @pytest.mark.parametrize("earlier", [{}, FIRST])
 def test_the_users_own_index_is_refused(tmp_path, earlier):
-    write(tmp_path, earlier)
+    write_site(tmp_path, earlier)
     (tmp_path / "index.html").write_bytes(b"mine")
     result = CliRunner().invoke(main, ["site", str(tmp_path)], env={"LC_ALL": "en_US"})
     assert result.exit_code == 1 and "index.html would be lost" in result.output
