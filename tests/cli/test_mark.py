@@ -154,6 +154,16 @@ def test_every_cell_comes_out_as_it_went_in(marked, export, delimiter, encoding)
     assert [row[-2] for row in rows] == [""] * (len(above) - 1) + ["0", "0", "6", "1"]
 
 
+def test_a_quotation_in_one_cell_takes_no_spaces_from_another(marked):
+    sheet = [["name", "link", "comment"], ["  A", ONE, 'I thought, "easy"'], ["B", ONE, " late"]]
+    assert [row[:-8] for row in marked(sheet)] == sheet
+
+
+def test_spaces_may_stand_before_a_quoted_cell(marked):
+    _, row = marked(f'link, name\n{ONE}, "Doe, Jo"'.encode())
+    assert row[:-8] == [ONE, "Doe, Jo"]
+
+
 def test_a_sheet_without_headings_gets_some_and_loses_no_student(marked):
     rows = marked([["001", "ill"], ["002", ODD], [], ["003", ODD, "late"]])
     assert [row[0] for row in rows] == ["", "001", "002", "", "003"]

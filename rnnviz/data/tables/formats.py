@@ -32,9 +32,14 @@ class TableText(NamedTuple):
     sheets: Sequence[str] = ()  # of a workbook. The text is that of the first.
 
     def notices(self, t: Words) -> list[str]:
-        if len(self.sheets) < 2:
-            return []
-        return [t("table.sheets", first=self.sheets[0], count=len(self.sheets))]
+        return unread_sheets(t, self.sheets)
+
+
+def unread_sheets(t: Words, sheets: Sequence[str]) -> list[str]:
+    """A notice, if a workbook has more sheets than the first."""
+    if len(sheets) < 2:
+        return []
+    return [t("table.sheets", first=sheets[0], count=len(sheets))]
 
 
 @contextmanager
@@ -79,8 +84,7 @@ def records(lines: Sequence[str], separator: str) -> Iterator[Record]:
 
 def exact_records(lines: Sequence[str], separator: str) -> Iterator[Record]:
     """All, as they are written. Quotation marks that CSV can't explain belong to the text."""
-    padded_quote = re.compile(rf'(^|{re.escape(separator)}) +"')
-    is_padded = any(map(padded_quote.search, lines))
+    is_padded = _is_padded(lines, separator)
     start = 0
     while start < len(lines):
         rest = (lines[index] + "\n" for index in range(start, len(lines)))
@@ -91,6 +95,14 @@ def exact_records(lines: Sequence[str], separator: str) -> Iterator[Record]:
             cells, length = lines[start].split(separator), 1
         yield Record(Row(start + 1, cells), "\n".join(lines[start : start + length]))
         start += length
+
+
+def _is_padded(lines: Sequence[str], separator: str) -> bool:
+    """Whether spaces stand before a quoted cell, as in `1, "a"`. Inside one they are its text."""
+    cell_start = rf"(?:^|{re.escape(separator)})"
+    quoted_cell = r'"[^"]*(?:""[^"]*)*"'
+    cells = re.finditer(rf'{cell_start}(?:{quoted_cell}|(?P<pad> +)")', "\n".join(lines), re.M)
+    return any(cell["pad"] for cell in cells)
 
 
 def token_records(lines: Sequence[str], separator: str) -> Iterator[Record]:
