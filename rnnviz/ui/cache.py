@@ -1,4 +1,4 @@
-"""Costly results: one cache, bounded in bytes, and the `Runner` through which views use it.
+"""Costly results: a cache, bounded in bytes, and the `Runner` through which views use it.
 
 `by_link` keeps the parts of pages that a whole class has open.
 
@@ -102,6 +102,7 @@ def by_link(draw: Callable[[*Keys], T]) -> Callable[[*Keys], T]:
 
 @lru_cache(maxsize=_PAGE_PARTS)
 def _page_part(draw: Callable[..., object], keys: tuple[object, ...]) -> object:
+    """All kinds of part share this cache, so that one number bounds their memory."""
     return draw(*keys)
 
 

@@ -11,7 +11,6 @@ from typing import Literal, NamedTuple
 from rnnviz.errors import RnnvizError
 from rnnviz.words import Words
 
-DELIMITERS = "\t,;，；|"
 NO_HEADING = 0  # in place of the number of the headings' line
 
 _INVISIBLE = "\u200b\ufeff"  # a zero-width space, and a byte order mark

@@ -7,9 +7,10 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from rnnviz.data.spreadsheet import unescaped
-from rnnviz.data.tables.formats import TableText
+from rnnviz.data.tables.formats import unread_sheets
 from rnnviz.data.tables.rows import is_missing
 from rnnviz.data.tables.sheet import Sheet, is_blank
+from rnnviz.data.tables.sheet_layout import column_headed_link, find_layout, student_names
 from rnnviz.data.tables.table import HEADING_ROWS
 from rnnviz.errors import RnnvizError
 from rnnviz.pages.challenges.catalogue import CHALLENGES
@@ -32,7 +33,9 @@ class MarkedSheet(NamedTuple):
     notices: list[str]
 
 
-class _Marked(NamedTuple):
+class _Submission(NamedTuple):
+    """The weights that count for one row, and what is to be noted of its answer."""
+
     homework: Homework
     notes: list[str]
 
@@ -41,16 +44,18 @@ def mark_sheet(t: Words, sheet: Sheet, choice: str | None = None) -> MarkedSheet
     """`choice` is the heading or the number of the column of links."""
     links = [_links_of(sheet, column) for column in range(sheet.width)]
     column = _likeliest_column(sheet, links) if choice is None else _column_named(sheet, choice)
-    layout = sheet.layout(column, _rows_with_weights(links[column]))
+    layout = find_layout(sheet, column, _rows_with_weights(links[column]))
     if layout.heading is None:
         return _with_added_headings(t, sheet, column)
     headings = sheet.rows[layout.heading]
-    names = {row: unescaped(name) for row, name in sheet.names(layout, column).items()}
-    marked = {row: _mark(t, sheet.answer(row, column), links[column].get(row, [])) for row in names}
-    same = same_weights({row: homework for row, (homework, _) in marked.items()})
+    names = {row: unescaped(name) for row, name in student_names(sheet, layout, column).items()}
+    submissions = {
+        row: _submission(t, sheet.answer(row, column), links[column].get(row, [])) for row in names
+    }
+    same = same_weights({row: homework for row, (homework, _) in submissions.items()})
 
     added: dict[int, Sequence[object]] = {}
-    for row, (homework, notes) in marked.items():
+    for row, (homework, notes) in submissions.items():
         marks = _marks(homework)
         note = t("mark.space").join([*notes, *_same_notes(t, row, same[row], names)])
         added[row] = [*marks, sum(marks), note]
@@ -58,8 +63,8 @@ def mark_sheet(t: Words, sheet: Sheet, choice: str | None = None) -> MarkedSheet
     def label(n: int) -> str:
         return " ".join(headings[n].split())[:60] or str(n + 1)
 
-    notices = [t("mark.read", count=len(marked), column=label(column))]
-    notices += TableText("", sheet.sheets).notices(t)
+    notices = [t("mark.read", count=len(submissions), column=label(column))]
+    notices += unread_sheets(t, sheet.sheets)
     if others := [n for n in range(sheet.width) if n != column and _rows_with_weights(links[n])]:
         notices.append(t("mark.other_columns", names=t("mark.comma").join(map(label, others))))
     above = [n for n in range(layout.start) if n != layout.heading and not is_blank(sheet.rows[n])]
@@ -92,7 +97,7 @@ def _likeliest_column(sheet: Sheet, links: list[_ColumnLinks]) -> int:
     best = max(range(sheet.width), key=likeness)
     if _rows_with_weights(links[best]):
         return best
-    if (headed := sheet.link_column()) is not None:
+    if (headed := column_headed_link(sheet)) is not None:
         return headed
     if not links[best]:
         raise RnnvizError("no_links")
@@ -119,12 +124,12 @@ def _marks(homework: Homework) -> list[int]:
     return [int(check(item, homework.edits(item)).failure is None) for item in CHALLENGES]
 
 
-def _mark(t: Words, answer: str, links: list[HandedIn]) -> _Marked:
+def _submission(t: Words, answer: str, links: list[HandedIn]) -> _Submission:
     if is_missing(answer.strip()):
-        return _Marked(Homework(), [t("mark.no_link")])
+        return _Submission(Homework(), [t("mark.no_link")])
     if not links:
         note = t("mark.other_page") if has_address(answer) else t("mark.not_a_link")
-        return _Marked(Homework(), [note])
+        return _Submission(Homework(), [note])
     # Of links that solve equally many, the last counts.
     link = max(reversed(links), key=lambda link: (sum(_marks(link.homework)), link.has_weights))
     different = {link.homework for link in links if link.has_weights}
@@ -139,7 +144,7 @@ def _mark(t: Words, answer: str, links: list[HandedIn]) -> _Marked:
         notes.append(t("mark.cut_short"))
     elif not link.has_weights:
         notes.append(t("mark.no_weights"))
-    return _Marked(link.homework, notes)
+    return _Submission(link.homework, notes)
 
 
 def _same_notes(

@@ -45,20 +45,21 @@ def page(visit: Visit) -> PageContent:
     whose = own_weights.whose_are_shown(visit)
     t = visit.t
     name = homework.current.name
+    # Without the other challenges' weights, more students have the same link, and share a drawing.
     others = {other: "" for other in homework.weights if other != name}
-    sheet = _worksheet(t, homework.replace(**others), whose)
+    worksheet = _worksheet(t, homework.replace(**others), whose)
     body = el(
         "article.challenges.stack",
         visit.notices(),
         None if whose == "own" else _not_own(t, whose),
         _contents(t, homework),
-        sheet.work,
-        _footer(visit, homework, sheet),
-        sheet.inside,
+        worksheet.work,
+        _footer(visit, homework, worksheet),
+        worksheet.inside,
         keeps="homework",
         spec=visit.state(own_weights.OwnWeights).spec("localStorage"),
     )
-    return PageContent(body, dict(homework) | sheet.selection, scroll_key=name)
+    return PageContent(body, dict(homework) | worksheet.selection, scroll_key=name)
 
 
 @by_link
@@ -186,13 +187,13 @@ def _inside(scene: Scene, text: str) -> Content:
     ]
 
 
-def _footer(visit: Visit, homework: Homework, sheet: _Worksheet) -> Content:
+def _footer(visit: Visit, homework: Homework, worksheet: _Worksheet) -> Content:
     t = visit.t
     onward = None
     if homework.challenge < len(CHALLENGES):
-        look = "primary.end" if sheet.is_solved else "plain.end"
+        look = "primary.end" if worksheet.is_solved else "plain.end"
         onward = button(t("challenge.next"), {"challenge": homework.challenge + 1}, look)
-    explore = link(t("challenge.explore"), "", sheet.explore_query)
+    explore = link(t("challenge.explore"), "", worksheet.explore_query)
     hand_in = t("challenge.hand_in_local" if visit.host.is_local else "challenge.hand_in")
     return [row(visit.copy_link(), explore, onward), el("p", hand_in)]
 

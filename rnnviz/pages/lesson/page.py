@@ -73,6 +73,7 @@ def build(t: Words, settings: Lesson) -> Chapter:
 
 
 def build_afresh(t: Words, settings: Lesson) -> Chapter:
+    """Its content is flattened to lists, since a generator could be drawn only once."""
     chapter: Chapter = list(CHAPTERS)[settings.chapter - 1].build(t, settings)
     return chapter._replace(figure=flatten(chapter.figure), more=flatten(chapter.more))
 
