@@ -202,13 +202,23 @@ def test_a_workbook_keeps_its_digits_and_gives_its_hyperlinks(marked):
     book.active["B2"].hyperlink = ALL
     file = io.BytesIO()
     book.save(file)
-    _, *rows = marked(file.getvalue())
+    headings, *rows = marked(file.getvalue())
     assert [(row[0], row[-2]) for row in rows] == [
         ("00042", "6"),
         ("202600010002003", "1"),
         ("007", "0"),
     ]
-    assert rows[0][1] == "my\nwork"
+    assert rows[0][1] == f"my\nwork <{ALL}>"
+    assert marked([headings, *rows]) == [headings, *rows]
+
+
+def test_a_formula_that_was_never_computed_is_kept_as_text(marked):
+    book = openpyxl.Workbook()
+    for row in [["name", "total", "link"], ["s1", "=1+2", ALL]]:
+        book.active.append(row)
+    file = io.BytesIO()
+    book.save(file)
+    assert marked(file.getvalue())[1][:3] == ["s1", "'=1+2", ALL]
 
 
 def test_names_stay_text_and_marking_again_changes_nothing(marked):

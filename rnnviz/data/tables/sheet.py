@@ -52,8 +52,15 @@ class Sheet:
 
     def answer(self, row: int, column: int) -> str:
         """A cell's text, and the address that a click on it would open."""
-        text, target = self.rows[row][column], self.targets.get((row, column))
-        return f"{text} <{target}>" if target else text
+        text, target = self.rows[row][column], self.targets.get((row, column), "")
+        return text if target in text else f"{text} <{target}>"
+
+    def with_addresses_shown(self, column: int) -> "Sheet":
+        """A CSV has no hyperlinks, so it would lose an address that is only behind a cell."""
+        rows = [list(row) for row in self.rows]
+        for number, row in enumerate(rows):
+            row[column] = self.answer(number, column)
+        return Sheet(rows, sheets=self.sheets)
 
 
 def is_blank(row: Sequence[str]) -> bool:
@@ -98,12 +105,12 @@ def _from_workbook(data: bytes) -> Sheet:
             rows.append([])
             for column, value in enumerate(values):
                 cell = book.worksheets[0].cell(row + 1, column + 1)
-                is_link_formula = cell.data_type == "f" and "HYPERLINK(" in str(cell.value).upper()
-                if is_link_formula:
-                    targets[row, column] = str(cell.value)
+                formula = str(cell.value) if cell.data_type == "f" else ""
+                if "HYPERLINK(" in formula.upper():
+                    targets[row, column] = formula
                 elif cell.hyperlink and cell.hyperlink.target:
                     targets[row, column] = cell.hyperlink.target
-                shown = _shown(value, cell.number_format)
+                shown = formula if value is None else _shown(value, cell.number_format)
                 rows[row].append(shown or targets.get((row, column), ""))
     return Sheet(rows, targets, book.sheetnames)
 
@@ -117,4 +124,4 @@ def _shown(value: object, number_format: str) -> str:
         return f"{int(value):0{digits}}"
     if isinstance(value, datetime):
         return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
-    return "" if value is None else str(value)
+    return str(value)

@@ -72,7 +72,8 @@ def mark_sheet(t: Words, sheet: Sheet, choice: str | None = None) -> MarkedSheet
         notices.append(t("mark.not_marked", rows=_listed(t, above, {})))
     if _earlier_marks(headings) is not None:
         notices.append(t("mark.marked_before"))
-    return MarkedSheet(_with_columns(sheet, layout.heading, added), notices)
+    rows = _with_columns(sheet.with_addresses_shown(column), layout.heading, added)
+    return MarkedSheet(rows, notices)
 
 
 # The column of links
