@@ -178,6 +178,8 @@ def test_a_sheet_without_headings_gets_some_and_loses_no_student(marked):
         (f"Course\nTerm 1\nBy me\nToday\n\nname;link\nA;{ONE}\nB;", ["solved", "1", "0"]),
         (f"name,link\nStudent 1,\nStudent 2,{ONE}", ["solved", "0", "1"]),
         (f"姓名,作业\n甲,没有链接\n乙,{ONE}", ["solved", "0", "1"]),
+        (f"Bo,I forgot\nAl,{ONE}", ["solved", "0", "1"]),
+        (f"甲,没有链接\n乙,见附件\n丙,{ONE}", ["solved", "0", "0", "1"]),
         (f"A,localhost:8501/lesson?v=1\nB,{ONE}", ["solved", "0", "1"]),
         (f'name,link\n"A,{ONE}\nB,{ALL}', ["solved", "1", "6"]),
     ],
@@ -186,6 +188,11 @@ def test_no_student_is_taken_for_a_heading(marked, text, solved):
     rows = marked(text.encode())
     assert [row[-2] for row in rows if row[-2]] == solved
     assert len(rows[0]) == 2 + len(OURS)
+
+
+def test_naming_the_column_settles_that_its_row_is_the_headings(marked):
+    rows = marked([["Wer", "Was"], ["Al", ONE]], "--column", "was")
+    assert [(row[0], row[-2]) for row in rows] == [("Wer", "solved"), ("Al", "1")]
 
 
 def test_punctuation_in_a_lone_column_separates_nothing(marked):

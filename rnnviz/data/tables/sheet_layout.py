@@ -13,7 +13,8 @@ _WHO = re.compile(
     r"(name\d?|student|(student|sis|sisuser)(id|number|no)|idnumber|email(address)?)"
     r"|.{0,8}(姓名|名字|学号|學號|邮箱)(是|必填)?"
 )
-_LINK = re.compile(r"(homework|your)?(link|url)|.{0,8}(链接|連結|网址)(必填)?")
+# 作业链接, "homework link", is a heading, but 没有链接, "no link", is a student's answer.
+_LINK = re.compile(r"(homework|your)?(link|url)|[^没沒无無未忘不丢]{0,8}(链接|連結|网址)(必填)?")
 _OTHER_HEADINGS = re.compile(r"id|timestamp|startdate|序号|提交.*时间.*")
 _SUBHEADING = re.compile(r"pointspossible|importid.*|满分")  # as Canvas and Qualtrics add
 
@@ -26,10 +27,11 @@ class Layout(NamedTuple):
     start: int  # the first student's row
 
 
-def find_layout(sheet: Sheet, column: int, answered: Sequence[int]) -> Layout:
+def find_layout(sheet: Sheet, column: int, answered: Sequence[int], title: str | None) -> Layout:
     """Tells headings from a title above them, and from students who handed in nothing.
 
     `answered` are the rows with a link in `column`, which show what a student's row is like.
+    `title` is what the user called that column, if they chose it.
     """
     students = [sheet.rows[n] for n in answered if _usual_headings(sheet.rows[n]) < 2]
     first = sheet.rows.index(students[0]) if students else HEADING_ROWS
@@ -47,7 +49,10 @@ def find_layout(sheet: Sheet, column: int, answered: Sequence[int]) -> Layout:
     def may_be_headings(row: list[str]) -> bool:
         if is_student(row):
             return _usual_headings(row) > 1
-        return _usual_headings(row) > 0 or bool(row[column].strip())
+        text = row[column].strip().casefold()
+        is_title = title is not None and text == title.strip().casefold()
+        # Unusual headings look like a name and an excuse, unless they lack a student's number.
+        return _usual_headings(row) > 0 or is_title or bool(numbered and text)
 
     def is_subheading(row: list[str]) -> bool:
         """In doubt it is a student's, since a needless 0 harms less than a missing mark."""

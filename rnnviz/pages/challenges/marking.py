@@ -44,7 +44,7 @@ def mark_sheet(t: Words, sheet: Sheet, choice: str | None = None) -> MarkedSheet
     """`choice` is the heading or the number of the column of links."""
     links = [_links_of(sheet, column) for column in range(sheet.width)]
     column = _likeliest_column(sheet, links) if choice is None else _column_named(sheet, choice)
-    layout = find_layout(sheet, column, _rows_with_weights(links[column]))
+    layout = find_layout(sheet, column, _rows_with_weights(links[column]), choice)
     if layout.heading is None:
         return _with_added_headings(t, sheet, column)
     headings = sheet.rows[layout.heading]
