@@ -251,7 +251,13 @@ def test_sizes_and_credits(browser, site, folder, lang):
         assert all(each.url.startswith(site) for each in fetched)
         assert 0 < sum(len(each.body()) for each in fetched) < 1e6
         page.locator("a").click()
-        for name in ("plotly.js", "Permission is hereby granted", "chinese-poetry", "Karpathy"):
+        for name in (
+            "plotly.js",
+            "Permission is hereby granted",
+            "Adobe",
+            "chinese-poetry",
+            "Karpathy",
+        ):
             expect(page.locator("body")).to_contain_text(name)
 
 
@@ -265,3 +271,17 @@ def test_links_lead_to_the_app_if_there_is_one(visit, app, site, folder):
     page.locator("#chapter-5 a").click()
     page.wait_for_url(f"{app.url}/**")
     assert_keys(page, lang="zh", text="我在看画", model="toy-zh-rnn")
+
+
+def test_text_is_as_wide_as_in_the_app_and_the_header_fits_a_phone(visit, app, tmp_path):
+    def width_of_text(page):
+        page.evaluate("document.fonts.ready")
+        return page.get_by_role("button", name="Next chapter").bounding_box()["width"]
+
+    opening = Lesson(lang="en")
+    write_site(tmp_path, build.site_files([opening], build.app_folder(app.url)))
+    with serving_files(tmp_path) as server:
+        live, static = visit("lesson", lang="en"), visit(url=f"{server.url}/?{opening.query()}")
+        assert width_of_text(static) == pytest.approx(width_of_text(live), abs=0.5)
+        static.set_viewport_size({"width": 360, "height": 740})
+        assert static.evaluate("document.documentElement.scrollWidth") == 360

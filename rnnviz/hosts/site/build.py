@@ -1,4 +1,4 @@
-"""The site's files: one document with the scripts, a file for each chapter, Plotly, and credits."""
+"""The site's files: a document with the scripts, the chapters, Plotly, a font, and credits."""
 
 import re
 from collections.abc import Iterable
@@ -16,7 +16,7 @@ from rnnviz.pages.lesson.page import JUST_SHOWN
 from rnnviz.palette import COLOURS
 from rnnviz.ui import web_files
 from rnnviz.ui.trail import SELECTION
-from rnnviz.words import LANGUAGES, Words
+from rnnviz.words import ASSETS, LANGUAGES, Words
 
 INDEX = "index.html"
 CREDITS = "lesson-files/credits.html"
@@ -66,7 +66,8 @@ def site_files(openings: Iterable[Lesson], app: str | None) -> dict[str, bytes]:
         "colours": COLOURS,
         "words": {lang: {key: Words(lang).template(key) for key in _WORDS} for lang in LANGUAGES},
     }
-    style = Path(__file__).with_name("site.css").read_text("utf-8")
+    font = add("source-sans", ".woff2", (ASSETS / "font/SourceSans.woff2").read_bytes())
+    style = Path(__file__).with_name("site.css").read_text("utf-8").replace("$font", font)
     index = web_files.document(
         "hosts/site/site.js", data, title="rnnviz", style=style, plotly=False
     )

@@ -1,4 +1,4 @@
-"""The site's page of credits: the licences of rnnviz, of Plotly, and of the models' data."""
+"""The site's page of credits: the licences of rnnviz, Plotly, the font and the models' data."""
 
 import re
 from importlib.metadata import files
@@ -26,6 +26,7 @@ def credits_page() -> str:
         [el("h1", "rnnviz"), _licences("rnnviz")],
         [el("h1", "Plotly"), el("pre", plotly_notice.replace("*", "").lstrip("/"))],
         _licences("plotly"),
+        [el("h1", "Source Sans"), el("pre", (ASSETS / "font/OFL.txt").read_text("utf-8"))],
         [_paragraph(line) for line in models.splitlines() if line],
     ]
     return _HEAD + to_html(sections)
