@@ -30,7 +30,8 @@ _WATCH = """(finished) => {
   window.measured = new Promise((resolve) => addEventListener("keydown", ({ timeStamp }) => {
     let blanks = 0;
     const frame = () => {
-      if (document.querySelector(blank)) blanks += 1;
+      // A chart in a closed fold is not drawn until the fold is opened.
+      if ([...document.querySelectorAll(blank)].some((one) => one.checkVisibility())) blanks += 1;
       if (!done()) return requestAnimationFrame(frame);
       const { port1, port2 } = new MessageChannel();
       port1.onmessage = () => resolve([performance.now() - timeStamp, blanks]);
