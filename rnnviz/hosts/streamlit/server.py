@@ -1,8 +1,10 @@
 """The server around the pages: Streamlit's options, our own routes, and the warm-up."""
 
+import asyncio
 import ctypes
 import gc
 import platform
+import socket
 import sys
 import threading
 import tomllib
@@ -20,6 +22,7 @@ from starlette.responses import RedirectResponse
 from starlette.routing import Route
 from streamlit import config, net_util
 from uvicorn.protocols.http import h11_impl
+from uvicorn.protocols.http.auto import AutoHTTPProtocol
 
 from rnnviz.hosts.streamlit import address, files
 from rnnviz.palette import COLOURS
@@ -48,6 +51,23 @@ def share_one_heap() -> None:
     """
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
+@cache
+def send_without_delay() -> None:
+    """Turn Nagle's algorithm off for every new connection, which Streamlit's socket leaves on.
+
+    An answer is several small messages. Each would wait until the browser has acknowledged the
+    last one, and during a drag it takes 40 ms to do that.
+    """
+    protocol: Any = AutoHTTPProtocol  # a websocket also begins as HTTP
+    connection_made = protocol.connection_made
+
+    def without_delay(self: asyncio.Protocol, transport: asyncio.Transport) -> None:
+        transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        connection_made(self, transport)
+
+    protocol.connection_made = without_delay
 
 
 def allow_open_files() -> None:
@@ -102,6 +122,7 @@ def _tune(chosen: dict[str, Any]) -> None:
     """Set the chosen options. All of this also works on a server that is already listening."""
     share_one_heap()
     allow_open_files()
+    send_without_delay()
     for key, value in chosen.items():
         config.set_option(key, value)
     MultiPartParser.spool_max_size = 0  # no size at which an upload spills from memory to disk

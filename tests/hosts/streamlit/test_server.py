@@ -10,10 +10,11 @@ import tomllib
 import urllib.error
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, closing
 from pathlib import Path
 
 import pytest
+import uvicorn
 from starlette.datastructures import Headers
 from starlette.formparsers import MultiPartParser
 from streamlit import config, get_option, net_util
@@ -201,3 +202,23 @@ def test_a_macs_limit_on_open_files_stops_no_page():
     limited = ["sh", "-c", 'ulimit -Sn 256 && exec "$@"', "sh", *streamlit()]
     with serving(limited) as app, ThreadPoolExecutor() as thread:
         assert thread.submit(asyncio.run, load_pages(app.port)).result() == "challenges"
+
+
+def test_a_connection_sends_small_messages_at_once():
+    """On a socket made as Streamlit makes its own, where asyncio leaves Nagle's algorithm on."""
+
+    async def no_delay():
+        state = uvicorn.server.ServerState()
+        settings = uvicorn.Config(lambda scope, receive, send: None, log_config=None)
+        settings.load()
+        listening = socket.create_server(("127.0.0.1", 0))
+        with listening, socket.create_connection(listening.getsockname()):
+            accepted, _ = listening.accept()
+            transport, _ = await asyncio.get_running_loop().connect_accepted_socket(
+                lambda: settings.http_protocol_class(settings, state, {}), accepted
+            )
+            with closing(transport):
+                return accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+    server.send_without_delay()
+    assert asyncio.run(no_delay())
