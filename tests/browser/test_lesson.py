@@ -1,5 +1,6 @@
 import functools
 import http.server
+import re
 import threading
 
 import pytest
@@ -155,8 +156,9 @@ def test_on_a_phone_the_contents_unfold_and_joined_boxes_show_their_states(visit
     page.locator(".chapters button").nth(6).click()
     click(page, "画一只猫")
     expect(page.locator(".chapters")).to_be_hidden()
-    tiles = page.locator(".joined").first.locator(".tile").all()
-    assert len(tiles) == 2 * 16 and all(tile.bounding_box()["width"] > 1 for tile in tiles)
+    stripes = page.locator(".joined").first.locator(".stripes").all()
+    widths = re.findall(r"h([\d.]+)", "".join(path.get_attribute("d") for path in stripes))
+    assert len(widths) == 2 * 16 and all(float(width) > 1 for width in widths)
 
 
 def test_an_embed_in_a_course_page(visit, tmp_path):

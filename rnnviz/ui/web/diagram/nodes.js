@@ -13,6 +13,7 @@ export const TO_BASELINE = 0.35;
 const SCRIPT = 0.76; // the size of a subscript or a superscript, beside its letter's
 const HEAD = 19; // holds the formula above a vector
 const INSET = 4;
+const STRIPE = 2.5; // a thinner tile is only a stripe
 const BOLD = 1.08; // how much wider such letters are
 /** @type {Record<string, number>} the greys are fainter than a colour */
 const WASHES = { ink: 0.05, muted: 0.14 };
@@ -124,7 +125,7 @@ export function vector(shades, box, colours, tint = "positive") {
     channels(colours[role]),
   );
   const middle = middleOf(box);
-  return Array.from(shades, (shade, unit) => {
+  const tiles = Array.from(shades, (shade, unit) => {
     const strength = Math.min(Math.abs(shade), FULL_SHADE);
     const fill = hex(mix(zero, shade > 0 ? positive : negative, strength));
     const growth = Math.sqrt(Math.max(Math.abs(shade) / FULL_SHADE, 1));
@@ -133,8 +134,25 @@ export function vector(shades, box, colours, tint = "positive") {
     const tile = isUpright
       ? { left: middle.x - breadth / 2, top: box.top + start, width: breadth, height: length }
       : { left: box.left + start, top: middle.y - breadth / 2, width: length, height: breadth };
-    return rectangle(tile, { class: "tile", rx: gap * 1.5, fill });
+    return { tile, fill };
   });
+  if (pitch < STRIPE) return stripes(tiles);
+  return tiles.map(({ tile, fill }) => rectangle(tile, { class: "tile", rx: gap * 1.5, fill }));
+}
+
+/**
+ * A large network has thousands of thin tiles in sight. One path for each colour is drawn faster.
+ * @param {{ tile: Rectangle, fill: string }[]} tiles
+ */
+function stripes(tiles) {
+  /** @type {Map<string, string>} */
+  const outlines = new Map();
+  for (const { tile, fill } of tiles) {
+    const [left, top, width, height] = [tile.left, tile.top, tile.width, tile.height].map(rounded);
+    const outline = `M${left} ${top}h${width}v${height}h${-width}z`;
+    outlines.set(fill, (outlines.get(fill) ?? "") + outline);
+  }
+  return Array.from(outlines, ([fill, d]) => el("path", { class: "stripes", d, fill }));
 }
 
 /**
