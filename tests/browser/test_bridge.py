@@ -42,7 +42,9 @@ def test_files_out_and_back_in(visit, tmp_path):
     assert own(offline, ".word").all_text_contents() == trace.tokens
     own(offline, "[data-cell='0,1,1'].cell").click()
     close(readout(offline), trace["h"][0, 1, 1], 5e-5)
-    expect(offline.locator("h2:visible")).to_have_text("The sums at step 2, “<b>”")
+    expect(offline.locator("h2:visible")).to_have_text(
+        "The sums at step 2, “<b>” · bidirectional GRU"
+    )
     page = visit(model="upload", text=keys["text"], split="spaces", leaving=offline)
     upload(page, "model", model.name, model.read_bytes())
     close(shown_states(page), trace["h"][0, 0])

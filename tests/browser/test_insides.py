@@ -216,3 +216,10 @@ def test_plotly_tells_where_it_drew_a_dot(visit):
     with relying_on("the pointIndex of Plotly's click on a dot"):
         plot.click(position=centre)
         wait_for_state(page, step=2)
+
+
+def test_a_drawn_series_knows_its_place_in_the_figure(visit):
+    page = visit("lesson", chapter=19)
+    groups = page.locator("rv-plot").first.locator(".scatterlayer .trace")
+    places = groups.evaluate_all("groups => groups.map((group) => group.__data__[0].trace.index)")
+    assert len(places) > 1 and sorted(places) == list(range(len(places)))

@@ -126,7 +126,10 @@ def test_under_community_clouds_options_the_plain_script_sets_the_server_up(tmp_
     with serving([*streamlit(watched), *forced], env=env) as running:
         assert visit_twice(running.port)["state"]["chapter"] == 2
         seen = [line for line in running.log.read_text().splitlines() if "Seen:" in line]
-        assert seen == ["Seen: none False True False 1"] * 2
+        first, second = seen
+        assert first.startswith("Seen: none False True False ")
+        # No run adds the root to the path again. An editable install may have put it there too.
+        assert second == first
         assert status_in_pieces(running.port, "/?text=" + "a" * 60_000) == 200
 
 
@@ -221,4 +224,5 @@ def test_a_connection_sends_small_messages_at_once():
                 return accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
     server.send_without_delay()
-    assert asyncio.run(no_delay())
+    with ThreadPoolExecutor() as thread:  # Playwright may have a loop running in this one
+        assert thread.submit(asyncio.run, no_delay()).result()
