@@ -25,7 +25,7 @@ _QUERY = re.compile(r"[\w%+=&.()!?\s-]*", re.ASCII)
 _WEIGHT_START = r"(?:xh|hh|b)1f_"
 _WEIGHT = rf"{_WEIGHT_START}[^_ ]_[a-z]\d_-?(?:\d+(?:\.\d+)?|\.\d+)(?:e-?\d+)?"
 # Whole weights, and then the rest of a sentence
-_BEFORE_PROSE = re.compile(rf"((?>{_WEIGHT})(?: +(?>{_WEIGHT}))*+)(?:[^ %_].*)?")
+_BEFORE_PROSE = re.compile(rf"((?>{_WEIGHT}(?: +{_WEIGHT})*))(?:[^ %_].*)?")
 
 
 class HandedIn(NamedTuple):
