@@ -103,7 +103,7 @@ class Pool:
             if len(self._queue) >= MAX_QUEUE:
                 raise RnnvizError("queue")
             self._queue.append(job)
-            self._changed.notify()
+            self._changed.notify_all()  # any one of the workers may have died while it waited
             self.warm()
 
     def ahead_of(self, job: TrainingJob) -> int:
@@ -143,6 +143,7 @@ class Pool:
         """Feed one worker for as long as it lives."""
         started = _is_alive(executor)
         if started:
+            _close_our_end(executor)
             while self._wait_for_job(executor) and _is_alive(executor):
                 self._run_next(executor)
         with self._changed:
@@ -193,6 +194,14 @@ def _start_trackers() -> None:
             del os.environ[_SAFE_PATH]
         else:
             os.environ[_SAFE_PATH] = before
+
+
+def _close_our_end(executor: ProcessPoolExecutor) -> None:
+    """Leave the worker as the only writer to the pipe of results.
+
+    If it dies halfway through a result, the pipe then ends. loky would wait for the rest for ever.
+    """
+    executor._result_queue._writer.close()
 
 
 def _is_alive(executor: ProcessPoolExecutor) -> bool:

@@ -3,6 +3,8 @@ import subprocess
 import sys
 import time
 from functools import partial
+from itertools import count
+from multiprocessing.connection import Connection
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -130,6 +132,36 @@ def test_a_failing_job_or_an_idle_workers_death_costs_no_other_job(workers):
     workers.submit(following)
     until(lambda: not following.active)
     assert (following.state, results) == ("done", [1, 0, 2])
+
+
+def test_a_job_finds_a_worker_after_all_the_idle_ones_have_died(workers):
+    workers.size = 2
+    endless = [TrainingJob(count, lambda result: None) for _ in range(2)]
+    for each in endless:
+        workers.submit(each)
+    until(lambda: all(each.state == "running" for each in endless))
+    for process in workers.processes():
+        process.kill()
+    until(lambda: all(each.state == "lost" for each in endless))
+
+    following, _ = job(workers, 1)
+    until(lambda: not following.active)
+    assert following.state == "done"
+
+
+def test_a_worker_that_dies_halfway_through_a_result_loses_its_job(workers):
+    def die_while_sending():
+        def send_half(connection, message, *_):
+            os.write(connection.fileno(), message[: len(message) // 2])
+            os._exit(1)
+
+        Connection._send = send_half
+        yield "a result"
+
+    cut_off = TrainingJob(die_while_sending, print)
+    workers.submit(cut_off)
+    until(lambda: not cut_off.active)
+    assert cut_off.state == "lost"
 
 
 def test_a_worker_that_cannot_start_loses_its_job(workers, monkeypatch):
