@@ -62,13 +62,23 @@ def test_a_laptop_shows_two_different_columns_beside_two_equal_ones(visit, lang)
     assert page.evaluate("window.Plotly") is None
 
 
+@pytest.mark.parametrize("keys", [{"bi": 1}, {"layers": 3}, {"layers": 2, "bi": 1}])
+def test_a_laptop_shows_a_deeper_network_down_to_its_tokens(visit, keys):
+    page = visit(size=LAPTOP, **keys)
+    for part in (".bracket.above text", ".word"):
+        expect(page.locator(part).last).to_be_in_viewport(ratio=1)
+
+
 @pytest.mark.parametrize("lang", ["en", "zh"])
 def test_a_phone_shows_the_point_and_the_ways_to_start(visit, lang):
     t = Words(lang)
     page = visit(size=PHONE, lang=lang)
     for part in ("input[bind=memory]", "#front", ".claim", ".stage", ".bracket.above text"):
         expect(page.locator(part).first).to_be_in_viewport(ratio=1)
-    expect(page.locator(".network .heading").last).to_be_in_viewport(ratio=1)
+    expect(page.locator(".state").last).to_be_in_viewport(ratio=1)  # of the feedforward layer
+    assert (
+        len({slider.bounding_box()["y"] for slider in page.locator(".main .by-slider").all()}) == 1
+    )
     assert len({tab.bounding_box()["y"] for tab in page.locator(".tabs > *").all()}) == 1
 
     click(page, t("explore.examples"))

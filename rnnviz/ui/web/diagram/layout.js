@@ -54,11 +54,12 @@ export class Grid {
     const fixed = totalHeight(spec.rows, 0); // of the rows that don't stretch
     const elastic = totalHeight(spec.rows, 1) - fixed;
     const wanted = elastic > 0 ? (height - fixed) / elastic : 1;
-    const stretch = clamp(wanted, STRETCH.least, STRETCH.most);
-    this.height = Math.max(height, totalHeight(spec.rows, stretch));
-    let top = EDGE + (this.height - totalHeight(spec.rows, stretch)) / 2;
+    this.stretch = clamp(wanted, STRETCH.least, STRETCH.most);
+    const stretched = totalHeight(spec.rows, this.stretch);
+    this.height = Math.max(height, stretched);
+    let top = EDGE + (this.height - stretched) / 2;
     for (const row of spec.rows) {
-      const factor = row.stretch ? stretch : 1;
+      const factor = row.stretch ? this.stretch : 1;
       top += (row.gap ?? 0) * factor;
       this.rows.set(row.id, { top, height: row.height * factor });
       top += row.height * factor;

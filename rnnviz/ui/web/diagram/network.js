@@ -15,6 +15,7 @@ import { rowAt, stateFormula, vectorAt } from "./symbols.js";
  */
 
 const UPRIGHT = 78; // in a row so high, a state is a column
+const NAMED_GAP = 30; // between two layers so far apart, the arrow has room for its weights
 const START = 30; // from the first state to the initial one
 
 export class NetworkDrawing {
@@ -24,6 +25,7 @@ export class NetworkDrawing {
   arrows = [];
   pitch = 0;
   cellWidth = 0;
+  layerGap = 0;
   namesWeights = true; // on the arrows, where there is room
 
   /** @param {DrawnNetwork} network @param {Viewpoint} view */
@@ -100,6 +102,7 @@ export class NetworkDrawing {
     this.arrows = [];
     this.pitch = view.folded ? 170 : grid.pitch;
     const { height } = grid.rowOf(rowId({ layer: 0, direction: 0 }));
+    this.layerGap = this.sizes().gap * grid.stretch;
     const upright = clamp(Math.min(this.pitch * 0.42, height - 30), 36, 58);
     this.cellWidth = height >= UPRIGHT ? upright : clamp(this.pitch * 0.56, 46, 100);
     if (view.folded) this.addFolded({ step: view.selected.step, x: grid.middle });
@@ -196,7 +199,8 @@ export class NetworkDrawing {
     const reach = cell.layer === 0 && !this.view.folded ? window : 0;
     const shifts = [0];
     for (let shift = 1; shift <= reach; shift++) shifts.push(-shift, shift);
-    const hasRoom = this.namesWeights && (cell.layer === 0 || layers * directions < 3);
+    const isRoomy = layers * directions < 3 && this.layerGap >= NAMED_GAP;
+    const hasRoom = this.namesWeights && (cell.layer === 0 || isRoomy);
     const formula = hasRoom && !gated && window === 0 ? "W_xh" : undefined;
     const look = { role: "input", formula, ...this.emphasisOf(cell) };
     return shifts
