@@ -100,8 +100,9 @@ def diagram(
     `predicts` says that the head chooses the next token, and not a tag.
     `glosses` stand under the tokens, one each.
     """
-    spec = layers_spec(t, trace)
-    spec["sums"] = _sums(trace, Scale.of(array(trace["h"])))
+    scale = Scale.of(array(trace["h"]))
+    spec = layers_spec(t, trace, scale)
+    spec["sums"] = _sums(trace, scale)
     spec["glosses"] = glosses
     spec["repeat"] = repeat
     spec["brief"] = brief

@@ -41,13 +41,14 @@ export class Motion {
     this.column = { step, x: drawing.view.folded ? grid.middle : step };
     this.frame = grid.boxAt([rowId(this.cell), this.column.x]);
     this.home = vectorBox(this.frame, true);
+    this.terms = this.selectedTerms();
   }
 
   /** @param {number} time in milliseconds @returns {Content} */
   at(time) {
     if (this.frame.width === 0) return null; // it has been scrolled out of sight
     const { sums, network } = this;
-    const { total, squashed } = this.terms();
+    const { total, squashed } = this.terms;
     const state = vectorAt(network.shades, this.cell).subarray(0, total.length);
     const result = blend(blend(total, squashed, phase(time, SQUASH)), state, phase(time, GATE));
     const added = phase(time, ADD);
@@ -64,7 +65,7 @@ export class Motion {
   }
 
   /** The shades of the selected state's sum, from `SumsSpec.terms`. */
-  terms() {
+  selectedTerms() {
     const { layer, direction, step } = this.cell;
     const { terms, directions, steps } = this.network;
     const array = /** @type {NumberArray} */ (terms);
@@ -80,7 +81,7 @@ export class Motion {
   /** @param {number} time @param {Rectangle} end */
   fromMemory(time, end) {
     if (!this.network.recurrent) return null;
-    const { old: shades, fromMemory: term } = this.terms();
+    const { old: shades, fromMemory: term } = this.terms;
     const arrow = this.drawing.memoryArrow(this.column, this.cell);
     const source = this.grid.boxAt(arrow.start);
     const isInitial = source.height < this.frame.height / 2; // which is only a letter
@@ -109,7 +110,7 @@ export class Motion {
       return { shades: vectorAt(network.shades, below), box: boxAt(rowId(below), column.x) };
     });
     const sources = cell.layer > 0 ? states : tokens;
-    const { fromInput: term } = this.terms();
+    const { fromInput: term } = this.terms;
     return this.journey("input", time, arrows[0], this.sums.from_input, sources, term, end);
   }
 
