@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rnnviz.data.tables.formats import SPACES, Record
+from rnnviz.data.tables.guessing import read_table
 from rnnviz.data.tables.rows import Row, Skipped, refuse, tidied
 from rnnviz.data.tables.table import Table, TableChoices, plain
 from rnnviz.errors import RnnvizError
@@ -36,10 +37,10 @@ _MISSING = ("", "n/a", "#n/a", "nan", "null")  # as programs write an empty cell
 
 def judged_table(text: str, choices: TableChoices) -> Table:
     known = re.compile(f"{_TEXT_NAMES}|{_LABEL_NAMES}|{_RATING_NAMES}")
-    table = Table.read(text, known, choices)
+    table = read_table(text, known, choices)
     is_guess = table.separator is not None and choices.separator is None
     if is_guess and all(_NUMBER_THEN_TEXT.fullmatch(source) for _, source in table.records):
-        table = Table.read(text, known, choices._replace(separator=SPACES))  # "1 Good, and cheap"
+        table = read_table(text, known, choices._replace(separator=SPACES))  # "1 Good, and cheap"
     if table.width < 2:
         raise RnnvizError("no_label_column")
     return table

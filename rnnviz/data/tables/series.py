@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rnnviz.arrays import Array
+from rnnviz.data.tables.guessing import read_table
 from rnnviz.data.tables.rows import Row, Skipped, is_missing, read_number, refuse
 from rnnviz.data.tables.table import Table, TableChoices, is_ramp, is_summary
 from rnnviz.data.tables.time_columns import (
@@ -45,7 +46,7 @@ class SeriesChoices(NamedTuple):
 
 
 def series_table(text: str, choices: TableChoices) -> Table:
-    table = Table.read(text, TIME_NAMES, choices)
+    table = read_table(text, TIME_NAMES, choices)
     if not table.columns_of("number") or not table.values_span:
         for row in table.rows:
             for cell in filter(_NEARLY_A_NUMBER.fullmatch, map(row.cell, table.columns_of("text"))):

@@ -1,32 +1,30 @@
-"""A user's table: its separator, its headings, and each column's kind, judged from all its cells.
+"""A user's table, and each column's kind, judged from all its cells.
 
-A task then gives the columns their roles. Every guess here can be overruled by a choice.
+`guessing.py` reads one from a text. A task then gives the columns their roles.
 """
 
 import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from rnnviz.data.disk import lines as lines_of
-from rnnviz.data.tables.formats import MAX_LINES, SPACES, Record, named_rows, records, token_records
+from rnnviz.data.tables.formats import SPACES, Record
 from rnnviz.data.tables.rows import NO_HEADING, DecimalMark, Row, is_missing, read_number
 from rnnviz.data.tables.times import are_dotted_months, is_clock, is_date
 from rnnviz.errors import RnnvizError
 
 ColumnKind = Literal["number", "date", "clock", "text"]
-Cutter = Callable[[Sequence[str], str], Iterator[Record]]  # lines, at a separator
 
 SEPARATORS = ("\t", ";", "；", "|", ",", "，", SPACES)  # of equals, the first is taken
 MAX_WIDTH = 1000  # columns
 HEADING_ROWS = 30  # among which known names are looked for
+ENOUGH_ROWS = 8  # to tell a heading from a rare label, or a count from a number's whole part
 
-_ENOUGH_ROWS = 8  # to tell a heading from a rare label, or a count from a number's whole part
 _LONGEST_VALUE = 60  # characters. A longer cell is text.
 _SUMMARY = re.compile(
     r"((grand |sub ?)?totals?|sum|average|mean|[合总總小][计計]|平均值?)[:：]?", re.IGNORECASE
@@ -53,48 +51,6 @@ class Table:
     headings: Sequence[str] = ()
     may_be_one_column: bool = False  # of numbers with a decimal comma, though it is read as two
     cell_kinds: dict[str, ColumnKind] = field(default_factory=dict)  # shared by copies, for speed
-
-    @classmethod
-    def read(cls, text: str, known: re.Pattern[str], choices: TableChoices) -> "Table":
-        """`known` matches the `plain` names that the task's columns usually have."""
-        lines = lines_of(text.rstrip())
-        if len(lines) > MAX_LINES:
-            raise RnnvizError("lines", limit=f"{MAX_LINES:,}")
-        if named := cls._named(text, lines, choices):
-            return named
-        table = _as_values(_separated(lines, choices, records, fewest=1))
-        if not table.records:
-            raise RnnvizError("empty_table")
-        heading = _heading(table, known) if choices.heading is None else choices.heading
-        headed = table.headed(heading)
-        cells = list(headed.headings)
-        if cells[:1] == ["#"] and len(cells) > headed.usual_width:  # as NumPy marks its headings
-            return replace(headed, headings=cells[1:])
-        return replace(headed, headings=["", *cells]) if _has_row_names(headed, known) else headed
-
-    @classmethod
-    def of_tokens(cls, text: str, choices: TableChoices) -> "Table":
-        """With a token in each row. A token may be anything, so the headings are not guessed."""
-        lines = lines_of(text.rstrip())
-        table = cls._named(text, lines, choices)
-        if table is None:
-            half = max(sum(1 for line in lines if line.strip()) // 2, 1)
-            table = _separated(lines, choices, token_records, fewest=half)
-            table = table.headed(choices.heading or NO_HEADING)
-        if not table.records:
-            raise RnnvizError("no_sentences")
-        return table
-
-    @classmethod
-    def _named(cls, text: str, lines: list[str], choices: TableChoices) -> "Table | None":
-        named = named_rows(text, lines)
-        if named is None:
-            return None
-        names, rows = named
-        return cls([Record(row, "") for row in rows if row.cells], None, choices, headings=names)
-
-    def separated_by(self, separator: str) -> "Table":
-        return replace(self, records=list(records(self.lines, separator)), separator=separator)
 
     def headed(self, line: int) -> "Table":
         cells = next((row.cells for row, _ in self.records if row.line == line), [])
@@ -245,7 +201,7 @@ def is_summary(row: Row) -> bool:
 
 def is_ramp(numbers: Sequence[float]) -> bool:
     """Whether they go up or down by even steps, as a count or a clock does."""
-    if len(numbers) < _ENOUGH_ROWS or numbers[0] == numbers[1]:
+    if len(numbers) < ENOUGH_ROWS or numbers[0] == numbers[1]:
         return False
     step = numbers[1] - numbers[0]
     return all(math.isclose(b - a, step, rel_tol=0.01) for a, b in pairwise(numbers))
@@ -255,126 +211,3 @@ def counts_from_zero(row: Row) -> bool:
     """Whether it counts 0, 1, 2…, as the headings that pandas makes up do."""
     cells = row.cells if row.cells[0].isdecimal() else row.cells[1:]  # past the index's name
     return bool(cells) and cells == [str(column) for column in range(len(cells))]
-
-
-# The separator
-
-
-def _separated(lines: list[str], choices: TableChoices, cut: Cutter, fewest: int) -> Table:
-    """By the separator that cuts the most rows into equally many cells. Spaces come last.
-
-    One that is in fewer than `fewest` lines is not tried.
-    """
-    if choices.separator:
-        return Table(list(cut(lines, choices.separator)), choices.separator, choices, lines)
-    best, best_share = None, 0.0
-    for separator in SEPARATORS:
-        is_settled = best_share == 1 or (best and separator == SPACES)
-        if is_settled or sum(separator in line for line in lines) < fewest:
-            continue
-        found = list(cut(lines, separator))
-        widths = Counter(len(row.cells) for row, _ in found if len(row.cells) > 1)
-        share = max(widths.values(), default=0) / max(len(found), 1)
-        if 2 * widths.total() >= len(found) and share > best_share:
-            best, best_share = Table(found, separator, choices, lines), share
-    return best or Table(list(cut(lines, ",")), ",", choices, lines)
-
-
-def _as_values(table: Table) -> Table:
-    """Without a number, what spaces separate is prose. And a comma may be a decimal mark."""
-    if table.choices.separator:
-        return table
-    if table.separator == SPACES and not table.columns_of("number"):
-        table = table.separated_by(",")
-    return _with_decimal_commas(table) if table.separator == "," else table
-
-
-def _with_decimal_commas(table: Table) -> Table:
-    """Lines such as 2,28 may be two columns, or one. Only a heading or a choice can tell."""
-    body = [record for record in table.records if kind_of(record.source.strip()) == "number"]
-    if not any(len(row.cells) == 2 for row, _ in body):
-        return table
-    above = [row for row, _ in table.records if row.line < body[0].row.line]
-    others = len(table.records) - len(above) - len(body)
-    if 2 * others >= len(body) or (above and len(above[-1].cells) > 1):
-        return table
-    if is_ramp([read_number(row.cells[0], ".") or 0 for row, _ in body]):
-        return table
-    is_ragged = any(len(row.cells) == 1 for row, _ in body)
-    has_thousands = all(read_number(source.strip(), ".") is not None for _, source in body)
-    if above or is_ragged or has_thousands or table.choices.decimal == ",":
-        return table.separated_by(";")
-    return replace(table, may_be_one_column=table.choices.decimal is None)
-
-
-# The headings
-
-
-def _heading(table: Table, known: re.Pattern[str]) -> int:
-    """A row of known names, or the fullest one above the values, or a first row that stands out."""
-    rows = table.rows
-    first, *below = rows
-
-    def known_columns(row: Row) -> list[int]:
-        return [n for n, cell in enumerate(row.cells) if cell and known.fullmatch(plain(cell))]
-
-    for row in rows[:HEADING_ROWS]:
-        columns = known_columns(row)
-        heads_values = any(n < table.width and table.kinds[n] != "text" for n in columns)
-        if len(columns) > 1 or (heads_values and len(row.cells) >= table.width > 1):
-            return row.line
-    above = [row for row in rows if row.line < table.values_span.start]
-    if above:
-        return _fullest(above, table.width)
-    if _is_numbered(first, below):
-        return first.line
-    if any(all(row.cell(n) != first.cells[n] for row in below) for n in known_columns(first)):
-        return first.line
-    return first.line if not table.values_span and _has_the_lone_label(rows) else NO_HEADING
-
-
-def _fullest(above: list[Row], width: int) -> int:
-    """Of the rows that adjoin the last, the first with the most names: units stand under those."""
-    block = above[-1:]
-    for row in reversed(above[:-1]):
-        if row.line + 1 < block[0].line:
-            break
-        block.insert(0, row)
-    if width == 1:
-        return block[-1].line
-    best = max(block, key=lambda row: min(len(set(row.cells)), width))
-    return best.line if len(best.cells) >= width - 1 else NO_HEADING
-
-
-def _is_numbered(first: Row, below: list[Row]) -> bool:
-    """pandas writes a float with its point, so among floats a bare 0 is a heading."""
-    if not below or not counts_from_zero(first):
-        return False
-    if not first.cells[0].isdecimal():
-        return not first.cells[0]
-    return not all(cell.lstrip("-").isdecimal() for row in below for cell in row.cells)
-
-
-def _has_the_lone_label(rows: list[Row]) -> bool:
-    """Whether the first row's first or last cell is the only one in that place that comes once."""
-    if any(len(cell.split()) > 2 for cell in rows[0].cells):
-        return False  # that is a text, with a rare label
-    for end in (0, -1):
-        labels = Counter(row.cells[end].casefold() for row in rows)
-        lone = [label for label, count in labels.items() if count == 1]
-        if len(rows) >= _ENOUGH_ROWS and lone == [rows[0].cells[end].casefold()]:
-            return True
-    return False
-
-
-def _has_row_names(table: Table, known: re.Pattern[str]) -> bool:
-    """R writes a name before each row, and no heading for it."""
-    if not table.headings or len(table.headings) != table.usual_width - 1:
-        return False
-    if 4 * sum(len(row.cells) == len(table.headings) for row in table.rows) > len(table.rows):
-        return False  # it is the longer rows that are odd
-    if table.kinds[0] == "date" and known.fullmatch(plain(table.headings[0])):
-        return False  # the dates have their heading, so a number was cut in two
-    names = [row.cells[0] for row in table.rows]
-    is_among_values = table.kinds[0] != "text" or "text" not in table.kinds[1:]
-    return is_among_values and len(set(names)) == len(names)

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from rnnviz.data.disk import lines as lines_of
 from rnnviz.data.tables import treebanks
 from rnnviz.data.tables.formats import SPACES, Record, json_items, records
+from rnnviz.data.tables.guessing import token_table
 from rnnviz.data.tables.rows import NO_HEADING, Row, refuse
 from rnnviz.data.tables.table import HEADING_ROWS, Table, TableChoices, plain
 from rnnviz.text.sentence import KNOWN_TAGS
@@ -51,7 +52,7 @@ class TagColumns(NamedTuple):
         elif form == "slashed" or (is_guess and _is_slashed(text, lines)):
             return cls("slashed", Table(list(records(lines, SPACES)), None, choices, lines))
         else:
-            table = Table.of_tokens(text, choices)
+            table = token_table(text, choices)
             if choices.heading is None and not table.headings:
                 table = table.headed(_heading_line(table, tag_name))
             if is_guess and not _has_tags(table):
