@@ -159,6 +159,27 @@ def test_a_quotation_in_one_cell_takes_no_spaces_from_another(marked):
     assert [row[:-8] for row in marked(sheet)] == sheet
 
 
+@pytest.mark.parametrize(
+    ("rows", "lines"),
+    [
+        (f'A,"{ONE}\nB,{ALL}\nC,{ONE}"', "lines 2–4"),
+        (f'"A,{ONE}\nB",{ALL}', "lines 2–3"),
+        (f'"A,{ONE}\nB"', "lines 2–3"),
+        (f'A,"Here it is:\n{ONE}\nThanks"', None),
+    ],
+    ids=["in the links", "in the names", "a short row", "a real cell"],
+)
+@pytest.mark.parametrize("top", ["name,link", f"Z,{ONE}"], ids=["headings", "none"])
+def test_rows_that_stray_quotation_marks_join_are_named(tmp_path, top, rows, lines):
+    (tmp_path / "sheet").write_text(f"{top}\n{rows}\nD,{ONE}\n")
+    result = run("mark", tmp_path / "sheet")
+    assert result.exit_code == 0
+    if lines:
+        assert t("left_out.joined", lines=lines) in result.stderr
+    else:
+        assert "Quotation" not in result.stderr
+
+
 def test_spaces_may_stand_before_a_quoted_cell(marked):
     _, row = marked(f'link, name\n{ONE}, "Doe, Jo"'.encode())
     assert row[:-8] == [ONE, "Doe, Jo"]

@@ -5,6 +5,7 @@ import io
 import json
 import re
 import zipfile
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
@@ -95,6 +96,22 @@ def exact_records(lines: Sequence[str], separator: str) -> Iterator[Record]:
             cells, length = lines[start].split(separator), 1
         yield Record(Row(start + 1, cells), "\n".join(lines[start : start + length]))
         start += length
+
+
+def joined_lines(found: Sequence[Record], separator: str) -> list[int]:
+    """The lines of each record that may be several rows, between two stray quotation marks.
+
+    A real cell on several lines can look the same, so these are read as CSV says, and reported.
+    """
+    widths = Counter(len(row.cells) for row, source in found if row.cells and "\n" not in source)
+    width = max(widths, key=widths.__getitem__, default=1)
+    joined: list[int] = []
+    for row, source in found:
+        later_lines = source.split("\n")[1:]
+        holds_a_row = any(line.count(separator) + 1 >= width for line in later_lines)
+        if holds_a_row or (later_lines and len(row.cells) != width):
+            joined += range(row.line, row.line + len(later_lines) + 1)
+    return joined
 
 
 def _is_padded(lines: Sequence[str], separator: str) -> bool:

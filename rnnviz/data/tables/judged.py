@@ -153,6 +153,8 @@ def _rows(columns: JudgedColumns, skipped: Skipped) -> Iterator[Row]:
     table = columns.table
     for record in table.records:
         line, cells = record.row
+        if "\n" in record.source:
+            skipped.add("several_lines", line)
         if line == table.heading:
             continue
         if line < table.heading:
@@ -161,8 +163,6 @@ def _rows(columns: JudgedColumns, skipped: Skipped) -> Iterator[Row]:
         if cells == table.headings:
             skipped.add("heading", line)
             continue
-        if "\n" in record.source:
-            skipped.add("several_lines", line)
         if len(cells) > columns.width > 2:
             raise refuse("judged_columns", record.row, count=columns.width)
         if len(cells) > columns.width:

@@ -8,7 +8,7 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import dropwhile
 
@@ -18,6 +18,7 @@ from rnnviz.data.tables.formats import (
     MAX_LINES,
     SPACES,
     exact_records,
+    joined_lines,
     named_rows,
     reading_workbook,
 )
@@ -32,9 +33,10 @@ class Sheet:
     rows: list[list[str]]
     targets: dict[tuple[int, int], str] = field(default_factory=dict)  # of cells' hyperlinks
     sheets: Sequence[str] = ()  # of a workbook. The rows are those of the first.
+    joined: Sequence[int] = ()  # lines of a text that stray quotation marks may have made one row
 
-    @classmethod
-    def read(cls, data: bytes, encoding: str) -> "Sheet":
+    @staticmethod
+    def read(data: bytes, encoding: str) -> "Sheet":
         is_workbook = binary_kind(data) == "workbook"
         sheet = _from_workbook(data) if is_workbook else _from_text(decode(data, encoding))
         filled = [number for number, row in enumerate(sheet.rows) if not is_blank(row)]
@@ -44,7 +46,7 @@ class Sheet:
         if len(rows) > MAX_LINES:
             raise RnnvizError("lines", limit=f"{MAX_LINES:,}")
         width = max(map(len, rows))
-        return cls([row + [""] * (width - len(row)) for row in rows], sheet.targets, sheet.sheets)
+        return replace(sheet, rows=[row + [""] * (width - len(row)) for row in rows])
 
     @property
     def width(self) -> int:
@@ -60,7 +62,7 @@ class Sheet:
         rows = [list(row) for row in self.rows]
         for number, row in enumerate(rows):
             row[column] = self.answer(number, column)
-        return Sheet(rows, sheets=self.sheets)
+        return replace(self, rows=rows, targets={})
 
 
 def is_blank(row: Sequence[str]) -> bool:
@@ -72,7 +74,9 @@ def _from_text(text: str) -> Sheet:
     if named := named_rows(text, lines):
         names, rows = named
         return Sheet([names, *(row.cells for row in rows)])
-    return Sheet([row.cells for row, _ in exact_records(lines, _separator(text))])
+    separator = _separator(text)
+    found = list(exact_records(lines, separator))
+    return Sheet([row.cells for row, _ in found], joined=joined_lines(found, separator))
 
 
 def _separator(text: str) -> str:
@@ -87,8 +91,8 @@ def _separator(text: str) -> str:
 
     # Names and sentences hold spaces and full-width commas, so those seldom separate.
     marks = [mark for mark in SEPARATORS if mark != SPACES and (mark.isascii() or mark in lines[0])]
-    best = max(marks, key=equal_rows)
-    return best if equal_rows(best) else ","
+    counts = {mark: equal_rows(mark) for mark in marks}
+    return max(counts, key=counts.__getitem__) if any(counts.values()) else ","
 
 
 def _from_workbook(data: bytes) -> Sheet:

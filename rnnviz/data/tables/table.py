@@ -147,30 +147,31 @@ class Table:
 
     # Which rows hold values
 
+    def _fits(self, row: Row) -> list[bool]:
+        """For each of its cells that should hold a value, and is not missing."""
+        cells = [(row.cell(n), kind) for n, kind in enumerate(self.kinds) if kind != "text"]
+        return [kind_of(cell) == kind for cell, kind in cells if not is_missing(cell)]
+
+    def holds_values(self, row: Row) -> bool:
+        """Whether it has some, and each is of its column's kind."""
+        fits = self._fits(row)
+        return bool(fits) and all(fits) and not is_summary(row)
+
     @cached_property
     def values_span(self) -> range:
         """The lines from the first whole row of values to the last, with broken rows that adjoin.
 
         A title, a row of units or a note is outside it. It is empty if all the columns are text.
         """
-        typed = [(column, kind) for column, kind in enumerate(self.kinds) if kind != "text"]
-
-        def fits(row: Row) -> list[bool]:
-            """For each of its cells that should hold a value, and is not missing."""
-            cells = [(row.cell(column), kind) for column, kind in typed]
-            return [kind_of(cell) == kind for cell, kind in cells if not is_missing(cell)]
-
-        def is_whole(row: Row) -> bool:
-            return any(fits(row)) and all(fits(row)) and not is_summary(row)
 
         def is_broken(row: Row) -> bool:
             is_blank = all(map(is_missing, row.cells)) and "date" not in self.kinds
-            return (any(fits(row)) or is_blank) and not is_summary(row)
+            return (any(self._fits(row)) or is_blank) and not is_summary(row)
 
-        first = next((row.line for row in self.rows if is_whole(row)), None)
+        first = next((row.line for row in self.rows if self.holds_values(row)), None)
         if first is None:
             return range(0)
-        last = next(row.line for row in reversed(self.rows) if is_whole(row))
+        last = next(row.line for row in reversed(self.rows) if self.holds_values(row))
         by_line = {row.line: row for row in self.rows}
         while first - 1 in by_line and is_broken(by_line[first - 1]):
             first -= 1

@@ -3,12 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
 from rnnviz.data.spreadsheet import unescaped
 from rnnviz.data.tables.formats import unread_sheets
-from rnnviz.data.tables.rows import is_missing
+from rnnviz.data.tables.rows import is_missing, named_lines
 from rnnviz.data.tables.sheet import Sheet, is_blank
 from rnnviz.data.tables.sheet_layout import column_headed_link, find_layout, student_names
 from rnnviz.data.tables.table import HEADING_ROWS
@@ -65,6 +66,8 @@ def mark_sheet(t: Words, sheet: Sheet, choice: str | None = None) -> MarkedSheet
 
     notices = [t("mark.read", count=len(submissions), column=label(column))]
     notices += unread_sheets(t, sheet.sheets)
+    if sheet.joined:
+        notices.append(t("left_out.joined", lines=named_lines(t, sheet.joined)))
     if others := [n for n in range(sheet.width) if n != column and _rows_with_weights(links[n])]:
         notices.append(t("mark.other_columns", names=t("mark.comma").join(map(label, others))))
     above = [n for n in range(layout.start) if n != layout.heading and not is_blank(sheet.rows[n])]
@@ -179,7 +182,7 @@ def _with_added_headings(t: Words, sheet: Sheet, column: int) -> MarkedSheet:
     """The rows that the notes name are those of the marked sheet, so these come first."""
     headings = ["link" if n == column else "" for n in range(sheet.width)]
     targets = {(row + 1, n): target for (row, n), target in sheet.targets.items()}
-    headed = Sheet([headings, *sheet.rows], targets, sheet.sheets)
+    headed = replace(sheet, rows=[headings, *sheet.rows], targets=targets)
     rows, notices = mark_sheet(t, headed, str(column + 1))
     return MarkedSheet(rows, [t("mark.added_headings"), *notices])
 

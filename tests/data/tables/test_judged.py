@@ -79,6 +79,10 @@ def test_quotes_may_span_lines_and_a_stray_one_swallows_nothing():
     )
 
 
+def test_rows_that_quotes_have_joined_to_the_headings_are_reported():
+    assert read('text,label,"note\na,x\nb,y"\nc,x,1\nd,y,2')[1] == {"several_lines": [1]}
+
+
 def test_every_line_is_used_or_reported():
     text = "Title\ntext,label\na,Good\nb,good.\nc,\n,bad\ntext,label\nd,1\ne,1.0\nf,N/A"
     assert read(text) == (

@@ -184,3 +184,31 @@ def test_the_measurement_is_found_and_read_in_order(text):
 def test_what_would_be_misread_is_refused(text, key):
     with refusal(key):
         read(text)
+
+
+def days(changed):
+    """Ten days under headings, with other text for the `changed` lines."""
+    rows = {n: f"2024-01-{n:02},{n * n},ok" for n in range(2, 12)}
+    return "\n".join(({1: "date,v,remark"} | rows | changed).values())
+
+
+@pytest.mark.parametrize("first", ['"2024-01-03,9,ok', '2024-01-03,"9,ok', '2024-01-03,9,"ok'])
+@pytest.mark.parametrize("last", ['2024-01-06",36,ok', '2024-01-06,36",ok', '2024-01-06,36,ok"'])
+def test_two_stray_quotation_marks_are_named(first, last):
+    with refusal("stray_quotes") as refused:
+        read(days({3: first, 6: last}))
+    assert refused.value.values == {"line": 3, "last": 6}
+
+
+@pytest.mark.parametrize(
+    ("remark", "reported"),
+    [
+        ("rain,\nthen sun", {}),
+        ("rain until\n2024-01-05", {}),
+        ("rain\nsun, wind, hail", {"joined": [3, 4]}),
+    ],
+)
+def test_a_remark_may_be_on_several_lines(remark, reported):
+    series = read(days({3: f'2024-01-03,9,"{remark}"'}))
+    assert series.values[:, 0].tolist() == [n * n for n in range(2, 12)]
+    assert series.skipped.lines == reported
