@@ -6,6 +6,7 @@ import click
 
 from rnnviz.cli.inference import score, tag, write
 from rnnviz.cli.marking import mark
+from rnnviz.cli.output import error_message
 from rnnviz.cli.site import site
 from rnnviz.cli.training import train
 from rnnviz.errors import RnnvizError
@@ -20,7 +21,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except RnnvizError as error:
-            message = error.message(shell_words())
+            message = error_message(error)
         except MemoryError:
             message = shell_words()("error.out_of_memory")
         except RuntimeError as error:

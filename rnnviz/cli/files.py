@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rnnviz.cli.output import print_notices
+from rnnviz.cli.output import error_message, print_notices
 from rnnviz.data.disk import decode, read_bytes
 from rnnviz.errors import RnnvizError
 from rnnviz.words import shell_words
@@ -27,7 +27,7 @@ def naming(file: Path | str) -> Iterator[None]:
     except RnnvizError as error:
         if error.key in ("read", "no_model"):  # these two messages name the file themselves
             raise
-        raise click.ClickException(f"{file}: {error.message(shell_words())}") from None
+        raise click.ClickException(f"{file}: {error_message(error)}") from None
 
 
 def read_sentences(file: Path, encoding: str, tag_column: str | None) -> "list[Sentence]":

@@ -12,7 +12,14 @@ import click
 from rnnviz.cli.flags import FILE
 from rnnviz.data.disk import check_writable, write_whole
 from rnnviz.errors import RnnvizError
-from rnnviz.words import shell_words
+from rnnviz.words import shell_words, templates
+
+
+def error_message(error: RnnvizError) -> str:
+    """The section `command` of the words rewords the errors whose advice is for a page."""
+    t = shell_words()
+    key = f"command.{error.key}"
+    return t(key, **error.values) if key in templates(t.lang) else error.message(t)
 
 
 def print_notices(file: Path, notices: list[str]) -> None:
@@ -68,11 +75,10 @@ def ending_in_order() -> Iterator[None]:
 
 def save(out: Path, content: bytes) -> Path:
     """Where the model went. Training may have taken hours, so one failed write doesn't lose it."""
-    t = shell_words()
     try:
         write_whole(out, content)
     except RnnvizError as error:
-        click.echo(error.message(t), err=True)
+        click.echo(error_message(error), err=True)
     else:
         return out
     spare = _save_spare(content)
@@ -80,7 +86,8 @@ def save(out: Path, content: bytes) -> Path:
         raise RnnvizError("saved_elsewhere", path=spare)
     if not sys.stdin.isatty():
         raise RnnvizError("not_saved")
-    return save(click.prompt(t("cli.other_path"), default=out, type=FILE, err=True), content)
+    question = shell_words()("cli.other_path")
+    return save(click.prompt(question, default=out, type=FILE, err=True), content)
 
 
 def _save_spare(content: bytes) -> Path | None:

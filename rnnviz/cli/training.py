@@ -155,8 +155,9 @@ def train(
     network = network_for(cell, bi=bi, feedforward=feedforward, window=window)
     if task != "tags":
         _refuse_tagging_flags(reading, vectors, tag_column)
-    if any(math.isnan(value) for value in (rate, dropout, decay)):  # NaN is in every FloatRange
-        raise RnnvizError("value", key="--rate, --dropout, --decay")
+    for flag, value in {"--rate": rate, "--dropout": dropout, "--decay": decay}.items():
+        if math.isnan(value):  # which is in every FloatRange
+            raise RnnvizError("nan_flag", flag=flag)
     check_out(out, data, vectors)
 
     trial = Trial(network, Recipe(cell, layers, hidden, window, rate, steps, seed))

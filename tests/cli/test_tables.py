@@ -1,6 +1,7 @@
 """`train` and `score` on tables. Each case file stands for its kind."""
 
 import json
+import re
 
 import pandas as pd
 import pytest
@@ -13,6 +14,7 @@ from rnnviz.topics.forecast.own_data import OwnSeries
 from rnnviz.topics.judging.own_data import OwnJudged
 from rnnviz.topics.tasks import Training
 from rnnviz.training.run import Run
+from rnnviz.words import templates
 from tests.helpers import CASES, ROOT
 
 TABLES = CASES / "tables"
@@ -58,6 +60,40 @@ def test_each_kind_of_table_is_read_rightly(name, out):
 def test_where_only_the_user_knows_the_decimal_mark_the_command_names_its_flag(name, out):
     refused = train(TABLES / name, "forecast", out)
     assert refused.exit_code == 1 and "--decimal" in refused.stderr and not out.exists()
+
+
+def days(change=lambda n, day: day, value=lambda n: n * n % 17):
+    dates = pd.date_range("2024-01-01", periods=60).strftime("%Y-%m-%d")
+    return "d;v\n" + "".join(f"{change(n, day)};{value(n)}\n" for n, day in enumerate(dates))
+
+
+REFUSED = {
+    "encoding": days().replace("v", "销量").encode("gbk"),
+    "decimal": days(value=lambda n: f"1.{100 + n}").encode(),
+    "lines": b"1\n" * 200_001,
+    "not_number": days(value=lambda n: "many" if n == 9 else n).encode(),
+    "not_time": days(lambda n, day: "2024-13-45" if n == 9 else day).encode(),
+    "series_gap": days(
+        lambda n, day: f"{2024 + n // 5}{day[4:]}".replace("02-29", "03-02")
+    ).encode(),
+    "series_order": days(lambda n, day: "2024-01-01" if n == 1 else day).encode(),
+}
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+@pytest.mark.parametrize("key", REFUSED)
+def test_a_refusal_gives_no_advice_for_the_page(key, lang, out, tmp_path, monkeypatch):
+    monkeypatch.setenv("LC_ALL", lang)
+    (tmp_path / "table").write_bytes(REFUSED[key])
+    refused = train(tmp_path / "table", "forecast", out)
+    advice = templates(lang)[f"command.{key}"].rpartition("}")[2]
+    assert refused.exit_code == 1 and refused.stderr.rstrip().endswith(advice)
+    assert not re.search("page|under “|change “|页面|里选择|修改“", refused.stderr)
+
+
+@pytest.mark.parametrize("flag", ["--rate", "--dropout", "--decay"])
+def test_nan_is_refused_with_its_flag(flag, out):
+    assert f"Error: {flag} needs a number" in train(VISITORS, "lines", out, flag, "nan").stderr
 
 
 @pytest.mark.parametrize("task", ["lines", "text"])
