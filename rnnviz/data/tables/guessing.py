@@ -29,11 +29,12 @@ def read_table(text: str, known: re.Pattern[str], choices: TableChoices) -> Tabl
     lines = lines_of(text.rstrip())
     if len(lines) > MAX_LINES:
         raise RnnvizError("lines", limit=f"{MAX_LINES:,}")
-    if named := _with_named_columns(text, lines, choices):
-        return named
-    table = _as_values(_separated(lines, choices, records, fewest=1))
+    named = _with_named_columns(text, lines, choices)
+    table = named or _as_values(_separated(lines, choices, records, fewest=1))
     if not table.records:
         raise RnnvizError("empty_table")
+    if named:
+        return named
     heading = _heading(table, known) if choices.heading is None else choices.heading
     headed = table.headed(heading)
     cells = list(headed.headings)
@@ -101,9 +102,10 @@ def _as_values(table: Table) -> Table:
 
 def _with_decimal_commas(table: Table) -> Table:
     """Lines such as 2,28 may be two columns, or one. Only a heading or a choice can tell."""
-    body = [record for record in table.records if kind_of(record.source.strip()) == "number"]
-    if not any(len(row.cells) == 2 for row, _ in body):
+    pairs = (source for row, source in table.records if len(row.cells) == 2)
+    if not any(kind_of(source.strip()) == "number" for source in pairs):
         return table
+    body = [record for record in table.records if kind_of(record.source.strip()) == "number"]
     above = [row for row, _ in table.records if row.line < body[0].row.line]
     others = len(table.records) - len(above) - len(body)
     if 2 * others >= len(body) or (above and len(above[-1].cells) > 1):

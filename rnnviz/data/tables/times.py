@@ -22,7 +22,7 @@ _DATES = (
 )
 _ALL_DIGITS = {6: "%Y%m", 8: "%Y%m%d", 10: "%Y%m%d%H"}  # by their length
 _CLOCKS = (
-    *("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p"),
+    *(" %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p"),
     *("T%H:%M", "T%H:%M:%S", "T%H:%M:%S.%f"),
 )
 _DAY = 86_400  # seconds
@@ -271,5 +271,5 @@ def _date(label: str, form: str) -> datetime | None:
 
 
 def _with_clock(label: str, date_form: str) -> str | None:
-    forms = (date_form + clock for clock in _CLOCKS)
+    forms = [date_form + clock for clock in _CLOCKS] if ":" in label else [date_form]
     return next((form for form in forms if _date(label, form)), None)
