@@ -89,10 +89,3 @@ def as_tagger(model: "Model", name: str) -> "Model":
         if not (isinstance(model.spec.head, Tags) and model.spec.vocabulary):
             raise RnnvizError("no_head")
     return model
-
-
-def open_language_model(name: str) -> "Model":
-    model = open_any_model(name)
-    with naming(name):
-        _ = model.next_token  # which refuses any other model
-    return model

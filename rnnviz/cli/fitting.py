@@ -45,18 +45,6 @@ class Options(NamedTuple):
     dropout: float
     decay: float
 
-    def record(self, recipe: Recipe) -> dict[str, object]:
-        """What a model file keeps of both."""
-        return {
-            "steps": recipe.steps,
-            "rate": recipe.rate,
-            "batch": self.batch,
-            "dropout": self.dropout,
-            "decay": self.decay,
-            "seed": recipe.seed,
-            "torch": str(torch.__version__),
-        }
-
 
 def network_for(cell: str, *, bi: bool, feedforward: bool, window: int) -> Contender:
     """The network that these flags ask for."""
@@ -74,31 +62,14 @@ def train_language_model(
     if task.counts.total() < 2:
         raise RnnvizError("one_character")
     unknown = [count for token, count in task.counts.items() if token not in task.vocabulary.rows]
-    record = options.record(trial.recipe)
-    record |= {"tokens": task.counts.total(), "unknown_tokens": sum(unknown)}
-    spec = task.spec(trial.network, trial.recipe).model_copy(update={"training": record})
-    model = task.initial_model(spec, trial.recipe.seed)
-    return train(task, model, trial.recipe, options, report)
-
-
-def train(
-    task: Task[Evaluation], model: Model, recipe: Recipe, options: Options, report: LossCallback
-) -> Model:
-    model = Model(model.spec, model.weights(), options.dropout)
-    with torch.random.fork_rng(devices=[]):  # dropout can only draw from the global generator
-        torch.manual_seed(recipe.seed)
-        for measured in fit(task, model.train(), recipe, anneal=True, decay=options.decay):
-            report(measured.loss)
-    return model.eval()
+    counts = {"tokens": task.counts.total(), "unknown_tokens": sum(unknown)}
+    model = _initial_model(task, trial, options, counts)
+    return _train(task, model, trial.recipe, options, report)
 
 
 def train_tagger(
-    sentences: Sequence[Sentence],
-    trial: Trial,
-    options: Options,
-    report: LossCallback,
+    sentences: Sequence[Sentence], trial: Trial, options: Options, report: LossCallback
 ) -> Model:
-    recipe = trial.recipe
     if options.reading == "chinese":
         sentences = [by_character(sentence) for sentence in sentences]
     vectors = _by_form(options.vectors, options.reading)
@@ -110,13 +81,40 @@ def train_tagger(
         batch_tokens=options.batch,
         forget=_FORGET_PER_DROPOUT * options.dropout,
     )
-    record = options.record(recipe)
-    record |= {"sentences": len(sentences), "pretrained_vectors": len(vectors)}
-    spec = task.spec(trial.network, recipe).model_copy(update={"training": record})
-    model = task.initial_model(spec, recipe.seed)
+    counts = {"sentences": len(sentences), "pretrained_vectors": len(vectors)}
+    model = _initial_model(task, trial, options, counts)
     if vectors:
         _start_from(model, vectors)
-    return train(task, model, recipe, options, report)
+    return _train(task, model, trial.recipe, options, report)
+
+
+def _initial_model(
+    task: Task[Evaluation], trial: Trial, options: Options, counts: Mapping[str, int]
+) -> Model:
+    """Its spec says how it is trained, and has these counts of its data."""
+    record = {
+        "steps": trial.recipe.steps,
+        "rate": trial.recipe.rate,
+        "batch": options.batch,
+        "dropout": options.dropout,
+        "decay": options.decay,
+        "seed": trial.recipe.seed,
+        "torch": str(torch.__version__),
+        **counts,
+    }
+    spec = task.spec(trial.network, trial.recipe).model_copy(update={"training": record})
+    return task.initial_model(spec, trial.recipe.seed)
+
+
+def _train(
+    task: Task[Evaluation], model: Model, recipe: Recipe, options: Options, report: LossCallback
+) -> Model:
+    model = Model(model.spec, model.weights(), options.dropout)
+    with torch.random.fork_rng(devices=[]):  # dropout can only draw from the global generator
+        torch.manual_seed(recipe.seed)
+        for measured in fit(task, model.train(), recipe, anneal=True, decay=options.decay):
+            report(measured.loss)
+    return model.eval()
 
 
 def _by_form(vectors: Mapping[str, Array], reading: Reading) -> dict[str, Array]:

@@ -8,14 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rnnviz.cli.files import (
-    as_tagger,
-    naming,
-    open_any_model,
-    open_language_model,
-    read_passages,
-    read_sentences,
-)
+from rnnviz.cli.files import as_tagger, naming, open_any_model, read_passages, read_sentences
 from rnnviz.cli.flags import (
     FILE,
     column_option,
@@ -94,7 +87,7 @@ def score(
         refuse_flags("forecast", "tag_column")
         scores = tables.forecast_scores(opened, table)
     elif isinstance(spec.head, Verdict) and spec.vocabulary:
-        refuse_flags("judge", "tag_column")
+        refuse_flags("judge", "tag_column", "decimal")
         scores = tables.judge_scores(opened, table)
     elif not spec.is_language_model:
         refuse_flags("tags", "column", "decimal")
@@ -156,7 +149,9 @@ def write(
     t = shell_words()
     writing.check_range("count", count, 1, writing.MAX_COUNT)
     _check_encoding(prompt)
-    writer = open_language_model(model)
+    writer = open_any_model(model)
+    with naming(model):
+        form = writer.next_token.form  # which refuses any but a language model
     tokens = read_prompt(writer, prompt)
     most = default_length(writer) if length is None else length
     for notice in prompt_notices(t, writer, tokens):
@@ -169,7 +164,7 @@ def write(
                 writer, tokens, length=most, temperature=temperature, seed=seed, samples=numbers
             )
             for number, sample in zip(numbers, samples, strict=True):
-                if number > 0 and writer.next_token.form == "text":
+                if number > 0 and form == "text":
                     put(_BETWEEN_TEXTS)
                 put(f"{prompt}{sample.text}\n")
                 if is_cut_short(writer, sample):

@@ -146,8 +146,6 @@ def _column(table: Table, name: str) -> int:
 def _texts(file: TableFile, labels: Sequence[str] = ()) -> Sequence[Judged]:
     t = shell_words()
     with naming(file.path):
-        if file.decimal:
-            raise RnnvizError("not_for_task", flag="--decimal", task="judge")
         table = judged_table(file.text(), TableChoices())
         if file.column is None:
             label = column_of_labels(table, labels) if labels else None

@@ -146,8 +146,10 @@ def train(
     from rnnviz.topics.language.passages import Passages
     from rnnviz.training.task import Recipe, Trial
 
-    if task in ("forecast", "judge"):
+    if task == "forecast":
         refuse_flags(task, *_NOT_ON_THE_PAGE)
+    elif task == "judge":
+        refuse_flags(task, *_NOT_ON_THE_PAGE, "decimal")
     else:
         refuse_flags(task, "column", "decimal")
     if task != "tags" and (bi or window):

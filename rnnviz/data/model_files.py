@@ -64,17 +64,13 @@ def credit(name: str) -> str | None:
     data, _, _ = name.partition("-")
     if data in _CORPORA:
         return f"From rnnviz's language model {name}, MIT licence. Trained on {_CORPORA[data]}."
-    if data in _TREEBANKS:
-        return _tagger_credit(name, lang=data)
-    return None
-
-
-def _tagger_credit(name: str, lang: str) -> str:
+    if data not in _TREEBANKS:
+        return None
     return (
         f"From rnnviz's tagger {name}, licensed CC BY-SA 4.0 "
         "(https://creativecommons.org/licenses/by-sa/4.0/). "
-        f"Trained on {_TREEBANKS[lang]}. "
-        f"Its embedding started from Google's {_BERTS[lang]} (Jacob Devlin, Ming-Wei Chang, "
+        f"Trained on {_TREEBANKS[data]}. "
+        f"Its embedding started from Google's {_BERTS[data]} (Jacob Devlin, Ming-Wei Chang, "
         "Kenton Lee and Kristina Toutanova), licensed Apache 2.0 "
         "(https://www.apache.org/licenses/LICENSE-2.0)."
     )

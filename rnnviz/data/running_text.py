@@ -1,11 +1,10 @@
 """Plain text for a language model: running text, or a list with an item a line."""
 
-import re
 from typing import NamedTuple
 
 from rnnviz.core.heads import Form
 from rnnviz.data.disk import lines
-from rnnviz.data.tables.formats import json_items
+from rnnviz.data.tables.formats import JSON_OBJECT, json_items
 from rnnviz.errors import RnnvizError
 from rnnviz.text.split import LINE_END, characters
 from rnnviz.words import Words
@@ -53,5 +52,5 @@ def _is_json(text: str) -> bool:
     try:
         items = json_items(text)
     except RnnvizError:
-        return re.match(r'\s*(\[\s*)?\{\s*"', text) is not None
+        return JSON_OBJECT.match(text) is not None
     return bool(items) and '"' in text

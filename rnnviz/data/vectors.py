@@ -33,7 +33,7 @@ def read_vectors(text: str) -> Vectors:
             skipped.add("counts", number)
             continue
         if not width:
-            width = _numbers_at_the_end(fields[1:])
+            width = len(list(takewhile(_is_number, reversed(fields[1:]))))
         token, vector = _entry(number, fields, width)
         if token in vectors:
             skipped.add("repeated_token", line_of[token])
@@ -42,10 +42,6 @@ def read_vectors(text: str) -> Vectors:
     if len(vectors) < 2:
         raise RnnvizError("few_vectors")
     return Vectors(vectors, skipped)
-
-
-def _numbers_at_the_end(fields: list[str]) -> int:
-    return len(list(takewhile(_is_number, reversed(fields))))
 
 
 def _entry(line: int, fields: list[str], width: int) -> tuple[str, Array]:

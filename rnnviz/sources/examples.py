@@ -32,29 +32,27 @@ def offered(name: str, model: Model | None) -> list[str]:
     """Random weights read anything. A trained model gets the examples whose tokens it knows."""
     if model is None:
         return list(SENTENCES)
-    texts: tuple[str, ...] = SENTENCES
-    if model.spec.is_language_model:
-        texts = PASSAGES.get(family(name), _ALL_PASSAGES)
-    if model.spec.translates:
-        texts = _translator_inputs(model.vocabulary)
-    if family(name) == RECALL_FAMILY:
-        texts = _LETTERS
+    texts = _suited(name, model, _ALL_PASSAGES if model.spec.is_language_model else SENTENCES)
     return [text for text in texts if all(_known(model.vocabulary, text))]
 
 
 def fitting(name: str, model: Model, text: str) -> str:
     """The text for a shipped model to open on: the visitor's own, if it can read any of it."""
-    suited: tuple[str, ...]
-    suited = PASSAGES.get(family(name), _ENGLISH if family(name).endswith("en") else _CHINESE)
-    if model.spec.translates:
-        suited = _translator_inputs(model.vocabulary)
-    if family(name) == RECALL_FAMILY:
-        suited = _LETTERS
+    suited = _suited(name, model, _ENGLISH if family(name).endswith("en") else _CHINESE)
     if is_example(text):
         return text if text in suited else suited[0]
     if model.spec.is_language_model and not any(_known(model.vocabulary, text)):
         return suited[0]
     return text
+
+
+def _suited(name: str, model: Model, otherwise: tuple[str, ...]) -> tuple[str, ...]:
+    """The examples of the data that the model learned from, where those are known."""
+    if family(name) == RECALL_FAMILY:
+        return _LETTERS
+    if model.spec.translates:
+        return _translator_inputs(model.vocabulary)
+    return PASSAGES.get(family(name), otherwise)
 
 
 def _translator_inputs(vocabulary: Vocabulary) -> tuple[str, ...]:

@@ -17,6 +17,7 @@ from rnnviz.words import Words
 
 MAX_LINES = 200_000
 SPACES = " "  # in place of a separator
+JSON_OBJECT = re.compile(r'\s*(\[\s*)?\{\s*"')  # the start of one, or of a list of them
 
 _MAX_UNPACKED_MEGABYTES = 100  # of a workbook
 _FASTTEXT = re.compile(r"\s*((?:__label__\S+\s*)+)(.*)")
@@ -167,7 +168,7 @@ def json_items(text: str) -> dict[int, Any] | None:
         try:
             items[number] = json.loads(line)
         except (ValueError, RecursionError):
-            if items or re.match(r'\s*(\[\s*)?\{\s*"', text):
+            if items or JSON_OBJECT.match(text):
                 raise RnnvizError("bad_json", line=number) from None
             return None
     return items
@@ -216,16 +217,13 @@ def _unwrapped(document: dict[str, Any]) -> dict[int, Any]:
     cells = [value if isinstance(value, dict) else {"value": value} for value in values]
     is_index = all(key[:1].isdecimal() for key in document) and list not in map(type, values)
     if is_index and len(cells) > max(map(len, cells), default=0):
-        return {
-            n: {"": key, **row} for n, (key, row) in enumerate(zip(document, cells, strict=True), 1)
-        }
+        indexed = [{"": key, **row} for key, row in zip(document, cells, strict=True)]
+        return dict(enumerate(indexed, 1))
     if document.keys() == {"columns", "index", "data"}:
         with suppress(TypeError):
             names = ["", *map(str, document["columns"])]
-            rows = [
-                [index, *row]
-                for index, row in zip(document["index"], document["data"], strict=False)
-            ]
+            pairs = zip(document["index"], document["data"], strict=False)
+            rows = [[index, *row] for index, row in pairs]
             return {n: dict(zip(names, row, strict=False)) for n, row in enumerate(rows, 1)}
     if not all(isinstance(column, list | dict) for column in values):
         return {1: document}

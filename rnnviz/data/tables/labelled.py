@@ -40,9 +40,9 @@ class Labelled(NamedTuple):
     skipped: Skipped
 
 
-def read_labelled(text: str, most_tokens: float = math.inf) -> list[Sentence]:
+def read_labelled(text: str) -> list[Sentence]:
     """Only the sentences, with the whole layout guessed."""
-    return read_as(TagColumns.of(text, TableChoices()), most_tokens).sentences
+    return read_as(TagColumns.of(text, TableChoices())).sentences
 
 
 def read_as(columns: TagColumns, most_tokens: float = math.inf) -> Labelled:

@@ -5,6 +5,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -13,11 +14,9 @@ from rnnviz.words import Words
 
 NO_HEADING = 0  # in place of the number of the headings' line
 
-_INVISIBLE = "\u200b\ufeff"  # a zero-width space, and a byte order mark
-
-
 DecimalMark = Literal[".", ","]
 
+_INVISIBLE = "\u200b\ufeff"  # a zero-width space, and a byte order mark
 _PLAIN = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}([, '][0-9]{3})+(\.[0-9]*)?")
 _MISSING = re.compile(r"|[+-]?(nan|inf)|na|n/a|null|none|\.+|[-–—?]+|#[a-z/0]+[!?]?", re.IGNORECASE)
@@ -25,8 +24,6 @@ _UNIT = re.compile(  # before a number, or after
     r"^([+-]?)(?:[A-Z]{0,2}\$|[€£¥₹₩₽]) ?| ?(?:[%€£¥$₽元]|°[CF]?|EUR|USD|GBP|CHF|CNY|zł|Kč|kr)$"
 )
 _SWAP_MARKS = str.maketrans(".,", ",.")
-
-
 _MOST_NAMED = 12  # runs of lines in one notice
 
 
@@ -44,7 +41,9 @@ class Row(NamedTuple):
 def cut(number: int, line: str, delimiter: str | None, *, quoting: bool = True) -> Row:
     """`None` cuts at spaces. A row ends with its line, so a stray quote can't swallow the next."""
     if delimiter and quoting and '"' in line:
-        return Row(number, tidied(_csv_cells(line, delimiter)))
+        reader = csv.reader([line], delimiter=delimiter, skipinitialspace=True, strict=True)
+        with suppress(csv.Error):  # a quotation mark that is itself the token
+            return Row(number, tidied(next(reader)))
     return Row(number, tidied(line.split(delimiter)))
 
 
@@ -54,14 +53,6 @@ def tidied(cells: Sequence[str]) -> list[str]:
     while tidy and not tidy[-1]:
         tidy.pop()
     return tidy
-
-
-def _csv_cells(line: str, delimiter: str) -> list[str]:
-    reader = csv.reader([line], delimiter=delimiter, skipinitialspace=True, strict=True)
-    try:
-        return next(reader, [])
-    except csv.Error:  # a quotation mark that is itself the token
-        return line.split(delimiter)
 
 
 def refuse(key: str, row: Row, **values: object) -> RnnvizError:
@@ -95,7 +86,7 @@ def is_missing(cell: str) -> bool:
 
 @dataclass
 class Skipped:
-    lines: dict[str, list[int]] = field(default_factory=dict)  # by a key of the locale's [left_out]
+    lines: dict[str, list[int]] = field(default_factory=dict)  # by a key of the words' [left_out]
 
     def add(self, reason: str, line: int) -> None:
         self.lines.setdefault(reason, []).append(line)

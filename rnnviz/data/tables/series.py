@@ -53,7 +53,7 @@ def series_table(text: str, choices: TableChoices) -> Table:
         for row in table.rows:
             for cell in filter(_NEARLY_A_NUMBER.fullmatch, map(row.cell, table.columns_of("text"))):
                 raise RnnvizError("not_number", line=row.line, cell=cell[:40])
-        raise refuse("no_numbers", table.records[0].row if table.records else Row(1, []))
+        raise refuse("no_numbers", table.records[0].row)
     top = table.headings or table.rows[0].cells
     years = [int(cell) for cell in top if re.fullmatch(r"(19|20)\d\d", cell)]
     if is_ramp(years):
@@ -88,11 +88,9 @@ class Roles:
     def of(cls, table: Table, choices: SeriesChoices) -> "Roles":
         span = table.values_span
         lines = range(choices.first_line or span.start, (choices.last_line or span[-1]) + 1)
-        headings = (
-            table.headings if any(read_number(n, ".") is None for n in table.headings) else []
-        )
         rows = [row for row in table.rows if row.line in lines and not is_summary(row)]
-        rows = [row for row in rows if row.cells != headings]  # they come again in joined files
+        if any(read_number(name, ".") is None for name in table.headings):
+            rows = [row for row in rows if row.cells != table.headings]  # as in joined files
         if not rows:
             raise RnnvizError("empty_table")
         calendar = calendar_columns(table, rows)
@@ -133,13 +131,9 @@ class Roles:
         date = "-".join([cells[0], *(parts[n].zfill(2) for n in ("month", "day") if n in parts)])
         if ":" in cells[-1]:  # a column of clock times
             return f"{date} {cells[-1]}"
-        if "hour" in parts:
-            hour = (
-                int(parts["hour"]) - self._first_hour
-                if parts["hour"].isdecimal()
-                else parts["hour"]
-            )
-            return f"{date} {str(hour).zfill(2)}:{parts.get('minute', '').zfill(2)}"
+        if hour := parts.get("hour"):
+            hour = str(int(hour) - self._first_hour) if hour.isdecimal() else hour
+            return f"{date} {hour.zfill(2)}:{parts.get('minute', '').zfill(2)}"
         return date
 
 

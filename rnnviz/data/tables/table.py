@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from rnnviz.data.tables.formats import SPACES, Record
 from rnnviz.data.tables.rows import NO_HEADING, DecimalMark, Row, is_missing, read_number
@@ -121,11 +121,9 @@ class Table:
             if are_dotted_months(self._cells[column]) and len(self.columns_of("number")) > 1:
                 continue
             for cell, count in self._cells[column].items():
-                has_mark = not cell.isdecimal()
-                if has_mark and (read_number(cell, ".") is None) != (
-                    read_number(cell, ",") is None
-                ):
-                    votes["," if read_number(cell, ".") is None else "."] += count
+                marks = [] if cell.isdecimal() else _fitting_marks(cell)
+                if len(marks) == 1:
+                    votes[marks[0]] += count
         return votes.most_common(1)[0][0] if votes else None
 
     def decimal(self, columns: Sequence[int]) -> DecimalMark:
@@ -188,6 +186,11 @@ def kind_of(cell: str) -> ColumnKind:
     if is_clock(cell):
         return "clock"
     return "date" if is_date(cell) else "text"
+
+
+def _fitting_marks(cell: str) -> list[DecimalMark]:
+    """The decimal marks with which it is a number."""
+    return [mark for mark in get_args(DecimalMark) if read_number(cell, mark) is not None]
 
 
 def plain(name: str) -> str:

@@ -26,10 +26,10 @@ _SPANS = {"year": (1800, 2100), "month": (1, 12), "day": (1, 31), "hour": (0, 24
 def time_columns(table: Table, rows: list[Row], parts: dict[str, int]) -> tuple[int, ...]:
     """Dates wherever they stand, or the parts of one, or a count, or else the most varied text."""
     numbers = table.columns_of("number")
-    digits = [n for n in numbers if len(numbers) > 1 and _is_named(table, n, _DATE_NAMES)]
-    digits += [
-        n for n in numbers if len(numbers) > 1 and are_dotted_months(row.cell(n) for row in rows)
-    ]
+    digits = []  # the columns of dates that are written as numbers
+    if len(numbers) > 1:
+        digits += [n for n in numbers if _is_named(table, n, _DATE_NAMES)]
+        digits += [n for n in numbers if are_dotted_months(row.cell(n) for row in rows)]
 
     def following(*names: str) -> list[int]:
         """The columns of these parts of a time, as far as the table has them."""
@@ -71,14 +71,9 @@ def is_count(table: Table, rows: list[Row], column: int, parts: dict[str, int]) 
     if is_unnamed or _is_named(table, column, _CLOCK_NAMES):  # T may as well be a temperature
         numbers = numbers_in(table, rows, column)
         return _is_ordered(numbers) and (numbers[0] <= numbers[-1] or min(numbers) >= 0)
-    if (
-        column in parts.values()
-        or _calendar_part(table, column)
-        or _is_named(table, column, _COUNT_NAMES)
-    ):
-        return all(
-            number >= 0 and number.is_integer() for number in numbers_in(table, rows, column)
-        )
+    is_part = column in parts.values() or _calendar_part(table, column)
+    if is_part or _is_named(table, column, _COUNT_NAMES):
+        return all(n >= 0 and n.is_integer() for n in numbers_in(table, rows, column))
     return False
 
 

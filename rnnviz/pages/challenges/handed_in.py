@@ -9,7 +9,6 @@ import unicodedata
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote
 
-from rnnviz.links import VERSION
 from rnnviz.pages.challenges.catalogue import CHALLENGES
 from rnnviz.pages.challenges.homework import Homework
 from rnnviz.ui.visit import version_faults
@@ -21,7 +20,7 @@ _INVISIBLE = re.compile(r"[\u00ad\u200b-\u200d\u2060\ufeff]|<wbr ?/?>")
 _WRAPPED = re.compile(r"(?<=[?&])\w+=([^&\s\"<>]*challenges(?:%2F)?%(?:25)*3F[^&\s\"<>]*)", re.I)
 _START = re.compile(r"/challenges\b(?:/?\s*\?)?|\bchallenges\?(?=\w+=)")
 _ANY_ADDRESS = re.compile(r"https?://|www\.|localhost|\w/\w*\?\w+=", re.I)
-_QUERY = re.compile(r"[\w%+=&.()!?\s-]*", re.ASCII)
+_QUERY_END = re.compile(r"[^\w%+=&.()!?\s-]", re.ASCII)
 _WEIGHT_START = r"(?:xh|hh|b)1f_"
 _WEIGHT = rf"{_WEIGHT_START}[^_ ]_[a-z]\d_-?(?:\d+(?:\.\d+)?|\.\d+)(?:e-?\d+)?"
 # Whole weights, and then the rest of a sentence
@@ -60,10 +59,8 @@ def _unwrapped(answer: str) -> str:
 
 def _query(tail: str) -> str:
     """From the text after a link's "?". It goes on past a space or a line break where it can."""
-    allowed = _QUERY.match(tail)
-    assert allowed  # it may be empty
     query = ""
-    for piece in allowed[0].split():
+    for piece in _QUERY_END.split(tail, maxsplit=1)[0].split():
         ends_a_number = query.endswith(("_", "-")) and piece[0] in "-0123456789"
         if re.match(_WEIGHT_START, piece) and query[-1:].isdigit():
             query += f"+{piece}"  # a browser may show each + as a space
@@ -82,5 +79,5 @@ def _read(query: str) -> HandedIn:
         keys[last] = found[1]
     homework, refused = Homework().changed({name: keys.get(name, "") for name in _NAMES})
     is_cut_short = query.endswith(("&", "+", "...")) or (bool(last) and not value)
-    is_newer = any(fault.key == "newer" for fault in version_faults(keys.get("v", str(VERSION))))
+    is_newer = any(fault.key == "newer" for fault in version_faults(keys.get("v", "")))
     return HandedIn(homework, refused, is_cut_short, is_newer)
