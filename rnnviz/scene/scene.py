@@ -3,24 +3,23 @@
 It says what it `offers`, and not where the weights came from. Pages compute in float64.
 """
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from torch import Tensor
-
 from rnnviz.arrays import Array
 from rnnviz.core.cell import Cell, DenseCell, State
-from rnnviz.core.heads import Answer, OutputLayer
+from rnnviz.core.heads import Answer
 from rnnviz.core.model import Model
 from rnnviz.core.network import DIRECTIONS, FORWARD, Network
 from rnnviz.core.spec import MAX_HIDDEN, Spec
 from rnnviz.core.trace import Place, Trace, array
-from rnnviz.errors import RnnvizError
 from rnnviz.scene.edits import Forces, Gate, fitting, parse_forces
 from rnnviz.scene.settings import TAPS, Settings
-from rnnviz.text.labels import is_numbered, step_number, token_label
+from rnnviz.scene.source import Among, known
+from rnnviz.scene.source import Source as Source
+from rnnviz.text.labels import step_number, token_label
 from rnnviz.text.split import split
 from rnnviz.ui.cache import PLAIN, Runner
 from rnnviz.words import Words
@@ -43,56 +42,11 @@ Need = Literal[
 ]
 
 
-class Among(NamedTuple):
-    """The sequences that a scene's is one of."""
-
-    traces: Sequence[Trace]
-    position: int  # of the scene's own
-    is_whole: bool  # whether the scene has all the steps of that one
-
-
 class Stretch(NamedTuple):
     """What a scene knows of the long sequence that its trace is a part of."""
 
     start: Callable[[Network], State]  # where the trace would start, in a whole run of that network
     answer: Answer | None
-
-
-@dataclass(frozen=True, eq=False)
-class Source:
-    """A model with weights of its own: shipped, trained, uploaded or recorded.
-
-    One without a vocabulary brings its inputs too, and a label for each step. There may be more
-    steps than a scene shows.
-    """
-
-    known_model: Model | None  # None for a recorded trace that was only observed
-    labels: list[str] = field(default_factory=list)
-    inputs: Tensor | None = None  # [steps, features]
-    private: bool = False  # it came from the visitor, so a link can't carry it
-    identity: object = field(default_factory=object)  # a cache key that doesn't keep it alive
-    given: Trace | None = None  # a recording also brings the start and the results
-    among: Among | None = None
-
-    @property
-    def model(self) -> Model:
-        return _known(self.known_model)
-
-    @property
-    def reads_numbers(self) -> bool:
-        """A recorded module gets vectors either way, so there the steps' labels tell."""
-        if self.among:
-            return is_numbered(self.among.traces[self.among.position].tokens)
-        return self.model.spec.vocabulary is None
-
-    @cached_property
-    def network(self) -> Network:
-        return self.given.network if self.given else self.model.network()
-
-    @cached_property
-    def head(self) -> OutputLayer | None:
-        """One for all its traces: a language model's takes megabytes."""
-        return self.model.output_layer()
 
 
 @dataclass(frozen=True)
@@ -136,12 +90,12 @@ class Scene:
     @property
     def model(self) -> Model:
         """For its vocabulary and its sizes. What ran is `network`."""
-        return _known(self.known_model)
+        return known(self.known_model)
 
     @property
     def unscaled(self) -> Network:
         """With typed weights and descent, but no memory factor and no forcing."""
-        return _known(self.known_unscaled)
+        return known(self.known_unscaled)
 
     @property
     def is_as_given(self) -> bool:
@@ -297,12 +251,6 @@ class Scene:
     ) -> T:
         """A costly result that depends only on the trace and on `name`."""
         return self.runner.remember((self.key, name), make, size)
-
-
-def _known(part: T | None) -> T:
-    if part is None:
-        raise RnnvizError("no_network")
-    return part
 
 
 def _index(number: int, count: int) -> int:

@@ -13,8 +13,8 @@ from rnnviz.core.model import Model
 from rnnviz.data import limits, model_files, recording_files
 from rnnviz.data.recording import Recording
 from rnnviz.errors import RnnvizError
-from rnnviz.scene.scene import Among, Source
 from rnnviz.scene.settings import Settings
+from rnnviz.scene.source import Among, Source
 from rnnviz.sources.excerpt import Excerpt, picker
 from rnnviz.ui.markup import Content, el
 from rnnviz.ui.parts import row

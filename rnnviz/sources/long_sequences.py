@@ -7,8 +7,9 @@ from typing import NamedTuple
 from rnnviz.core.cell import State
 from rnnviz.core.network import Network
 from rnnviz.core.stretches import STRETCH, LongSequence, WholeRun, stretch_ranges
-from rnnviz.scene.scene import Source, Stretch
+from rnnviz.scene.scene import Stretch
 from rnnviz.scene.settings import Settings
+from rnnviz.scene.source import Source
 from rnnviz.ui.cache import Runner
 
 

@@ -5,8 +5,9 @@ from functools import cache
 
 from rnnviz.data.model_files import SHIPPED, shipped
 from rnnviz.errors import RnnvizError
-from rnnviz.scene.scene import Scene, Source
+from rnnviz.scene.scene import Scene
 from rnnviz.scene.settings import UPLOAD, Settings
+from rnnviz.scene.source import Source
 from rnnviz.sources import upload
 from rnnviz.sources.scenes import make_scene
 from rnnviz.topics.tasks import Training, task_of_shipped

@@ -16,8 +16,9 @@ from rnnviz.core.spec import OneHot, Spec
 from rnnviz.core.trace import Place, Trace
 from rnnviz.scene.edits import edited, forced, parse_edits, parse_forces, with_memory
 from rnnviz.scene.parts import one_hot_tokens
-from rnnviz.scene.scene import Scene, Source, trace_bytes
+from rnnviz.scene.scene import Scene, trace_bytes
 from rnnviz.scene.settings import WEIGHT_KEYS, Settings, check_tokens, read
+from rnnviz.scene.source import Source
 from rnnviz.sources.long_sequences import chosen_stretch, stretch_of, whole_run
 from rnnviz.text.labels import StretchLabels, step_number
 from rnnviz.text.vocabulary import Vocabulary

@@ -14,8 +14,8 @@ from rnnviz.data.model_files import is_recording
 from rnnviz.data.time_series import changes
 from rnnviz.data.vocabulary_files import special_rows
 from rnnviz.errors import RnnvizError
-from rnnviz.scene.scene import Source
 from rnnviz.scene.settings import MAX_CHARACTERS, UPLOAD
+from rnnviz.scene.source import Source
 from rnnviz.sources import examples
 from rnnviz.sources.files import ModelFile, OpenRecording
 from rnnviz.sources.head_form import HeadForm
