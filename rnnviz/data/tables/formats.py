@@ -100,7 +100,7 @@ def exact_records(lines: Sequence[str], separator: str) -> Iterator[Record]:
 
 
 def joined_lines(found: Sequence[Record], separator: str) -> list[int]:
-    """The lines of each record that may be several rows, between two stray quotation marks.
+    """The lines of each exact record that may be several rows, between two stray quotation marks.
 
     A real cell on several lines can look the same, so these are read as CSV says, and reported.
     """

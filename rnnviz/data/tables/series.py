@@ -12,9 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rnnviz.arrays import Array
-from rnnviz.data.tables.formats import joined_lines
 from rnnviz.data.tables.guessing import read_table
-from rnnviz.data.tables.rows import Row, Skipped, cut, is_missing, read_number, refuse
+from rnnviz.data.tables.rows import Row, Skipped, is_missing, read_number, refuse
 from rnnviz.data.tables.table import Table, TableChoices, is_ramp, is_summary
 from rnnviz.data.tables.time_columns import (
     TIME_NAMES,
@@ -48,7 +47,7 @@ class SeriesChoices(NamedTuple):
 
 def series_table(text: str, choices: TableChoices) -> Table:
     table = read_table(text, TIME_NAMES, choices)
-    _check_quotes(table)
+    _check_quotes(table, text)
     if not table.columns_of("number") or not table.values_span:
         for row in table.rows:
             for cell in filter(_NEARLY_A_NUMBER.fullmatch, map(row.cell, table.columns_of("text"))):
@@ -61,16 +60,16 @@ def series_table(text: str, choices: TableChoices) -> Table:
     return table
 
 
-def _check_quotes(table: Table) -> None:
+def _check_quotes(table: Table, text: str) -> None:
     """A title or a remark may be on several lines, but no two of those are rows of values."""
+    if not table.joined:
+        return
+    bare = read_table(text.replace('"', ""), TIME_NAMES, table.choices)
+    full = {row.line: row for row in bare.rows if len(row.cells) >= bare.usual_width}
     for row, source in table.records:
-        if "\n" not in source:
-            continue
-        lines = source.replace('"', "").split("\n")
-        rows = [cut(number, line, table.separator) for number, line in enumerate(lines, row.line)]
-        full = [each for each in rows if len(each.cells) >= table.usual_width]
-        if sum(map(table.holds_values, full)) > 1:
-            raise RnnvizError("stray_quotes", line=row.line, last=rows[-1].line)
+        lines = range(row.line, row.line + source.count("\n") + 1)
+        if len(lines) > 1 and sum(bare.holds_values(full[n]) for n in lines if n in full) > 1:
+            raise RnnvizError("stray_quotes", line=lines[0], last=lines[-1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -208,9 +207,8 @@ def _report_other_lines(series: Series, roles: Roles) -> None:
     written = {number for number, line in enumerate(table.lines, 1) if line.strip()}
     for line in sorted(others | ({*roles.lines, *written} - covered)):
         series.skipped.add("no_step", line)
-    if table.separator:
-        for line in joined_lines(table.records, table.separator):
-            series.skipped.add("joined", line)
+    for line in table.joined:
+        series.skipped.add("joined", line)
 
 
 def _keep_one_group(

@@ -200,6 +200,12 @@ def test_two_stray_quotation_marks_are_named(first, last):
     assert refused.value.values == {"line": 3, "last": 6}
 
 
+def test_stray_quotation_marks_are_named_though_they_leave_no_row_of_values():
+    with refusal("stray_quotes") as refused:
+        read(days({2: '"2024-01-02,4,ok', 11: '2024-01-11,121,ok"'}))
+    assert refused.value.values == {"line": 2, "last": 11}
+
+
 @pytest.mark.parametrize(
     ("remark", "reported"),
     [
@@ -212,3 +218,9 @@ def test_a_remark_may_be_on_several_lines(remark, reported):
     series = read(days({3: f'2024-01-03,9,"{remark}"'}))
     assert series.values[:, 0].tolist() == [n * n for n in range(2, 12)]
     assert series.skipped.lines == reported
+
+
+def test_a_lone_remark_on_two_lines_raises_no_doubt():
+    assert (
+        read((CASES / "tables" / "line-break-in-cell.csv").read_text("utf-8")).skipped.lines == {}
+    )
