@@ -10,13 +10,11 @@ from rnnviz.core.scan import scan
 from rnnviz.core.trace import Place, Trace
 from rnnviz.topics.backprop.flow import sizes
 from rnnviz.topics.backprop.gradient import Gradient
-from rnnviz.topics.gates.circuit import BlockColumn, Circuit, circuit, pipes
-from rnnviz.topics.states.arithmetic import factor_value
+from rnnviz.topics.gates.circuit import Circuit, circuit, factor_value, pipes
 from rnnviz.topics.states.geometry import reading_order
 
 
 class WayBack(NamedTuple):
-    forward: Circuit
     wires: Circuit  # the same valves, with ∂L/∂v in place of each other number v
     # What joins the belt's gradient, `wires.new`
     from_next: float
@@ -35,21 +33,8 @@ def way_back(gradient: Gradient, at: Place, unit: int) -> WayBack:
         # Forward, after = opening × before. So ∂L/∂before = opening × ∂L/∂after.
         after = of_unit(gradient["h" if job == "read" else state])
         valves[job] = valve._replace(before=valve.opening * after, after=after)
-    columns = {}
-    for name, column in forward.columns.items():
-        total = of_unit(gradient.totals[name])  # a sum hands its gradient to each of its terms
-        columns[name] = BlockColumn(
-            column.block,
-            from_input=total,
-            from_memory=of_unit(gradient.at_memory[name]),
-            after_reset=total if column.block.reset else None,
-            bias=total,
-            total=total,
-            value=of_unit(gradient[name]),
-        )
     return WayBack(
-        forward,
-        Circuit(columns, valves, state, valves["keep"].before, of_unit(gradient[state])),
+        forward._replace(valves=valves, old=valves["keep"].before, new=of_unit(gradient[state])),
         from_next=of_unit(gradient.from_next[state]),
         own=of_unit(gradient.own[state]),
         through_weights=sum(map(of_unit, gradient.through.values())),

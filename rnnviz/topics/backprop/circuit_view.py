@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 import numpy as np
+from torch import Tensor
 
-from rnnviz.core.network import BACKWARD
+from rnnviz.core.cell import Block
 from rnnviz.core.trace import array
 from rnnviz.errors import RnnvizError
 from rnnviz.palette import Scale
@@ -16,7 +17,7 @@ from rnnviz.topics.backprop.diagram import shown_gradient
 from rnnviz.topics.backprop.flow import EXPLODED, VANISHED, fates
 from rnnviz.topics.backprop.gradient import Gradient
 from rnnviz.topics.gates import gates_view
-from rnnviz.topics.gates.circuit import BlockColumn, pipes
+from rnnviz.topics.gates.circuit import pipes
 from rnnviz.topics.gates.picture import (
     BELT,
     LEFT,
@@ -32,6 +33,7 @@ from rnnviz.topics.gates.picture import (
     reading,
     wire,
 )
+from rnnviz.topics.states.geometry import reading_order
 from rnnviz.ui.charts import shapes
 from rnnviz.ui.charts.size_bars import BarSeries, bars, gradient_text
 from rnnviz.ui.markup import Content, el, math, say
@@ -42,8 +44,9 @@ class BackwardDrawing(Drawing):
     look = "way_back"
     has_input_line = False
 
-    def __init__(self, scene: Scene, way: WayBack, scale: Scale) -> None:
-        super().__init__(scene, way.wires, scale)
+    def __init__(self, scene: Scene, gradient: Gradient, way: WayBack) -> None:
+        super().__init__(scene, way.wires, _scale(scene, gradient))
+        self.gradient = gradient
         self.way = way
         self.is_read = "read" in way.wires.valves  # then the belt's state is not H
         self.height += 26  # for what comes back through the weights
@@ -63,25 +66,25 @@ class BackwardDrawing(Drawing):
         value = el("tspan.strong", reading(self.way.through_weights), data_wire="weights")
         yield shapes.text("after", [shapes.spans([title, " "]), value], LEFT + 10, start.y + 18)
 
-    def box(self, column: BlockColumn) -> Iterator[Content]:
+    def box(self, block: Block) -> Iterator[Content]:
         """With the gradient at its result above it, and that at its sum below."""
-        name = column.block.name
+        name = block.name
         x = self.x[name]
-        yield super().box(column)
-        yield gauge(name, Point(x + 14, self.box_y - 36), column.value, "minor.after")
+        yield super().box(block)
+        yield self._beside(name, Point(x + 14, self.box_y - 36), self.gradient[name])
         if self.held(name) is not None:
             return
-        yield gauge(f"{name} total", Point(x + 26, self.input_y - 13), column.total, "minor.after")
-        if column.block.reset:
-            assert column.from_memory is not None
-            at = Point(x + 26, self.memory_y - 4)
-            yield gauge(f"{name} memory", at, column.from_memory, "minor.after")
+        at_sum = Point(x + 26, self.input_y - 13)
+        yield self._beside(f"{name} total", at_sum, self.gradient.totals[name])
+        if block.reset:
+            at_memory = Point(x + 26, self.memory_y - 4)
+            yield self._beside(f"{name} memory", at_memory, self.gradient.at_memory[name])
+
+    def _beside(self, name: str, at: Point, values: Tensor) -> Content:
+        return gauge(name, at, values[self.scene.at][self.scene.unit].item(), "minor.after")
 
     def inside(self, block: str) -> Content:
         return label("", Point(0, 11), "= ", reading(self.value_of(block)))
-
-    def value_of(self, block: str) -> float:
-        return self.way.forward.columns[block].value
 
     # The state
 
@@ -126,7 +129,7 @@ def view(scene: Scene) -> Content:
         way = way_back(gradient, scene.at, scene.unit)
     except RnnvizError as error:
         return refusal(t, error)
-    drawing = BackwardDrawing(scene, way, _scale(scene, gradient))
+    drawing = BackwardDrawing(scene, gradient, way)
     main = el(
         "div.stack",
         chips(t("circuit.steps"), scene.trace.tokens),
@@ -179,13 +182,10 @@ def _routes(scene: Scene) -> Content:
     if len(tokens) == 1:
         return note(t("way_back.one_step"), verdict="one_step")
     layer, direction, _ = scene.at
-    found = scene.remember(
-        ("routes", layer, direction, scene.unit),
-        lambda: routes(scene.trace, layer, direction, scene.unit),
-        lambda found: found.nbytes,
-    )
+    selected = (layer, direction, scene.unit)
+    found = scene.remember(("routes", *selected), lambda: routes(scene.trace, *selected))
     belt, weights = array(found)
-    first, last = (len(tokens) - 1, 0) if direction == BACKWARD else (0, len(tokens) - 1)
+    first, *_, last = reading_order(len(tokens), direction)
     keep = pipes(scene.cell)["keep"]
     symbols = Symbols(scene.trace, scene.at._replace(step=last), scene.cell.block(keep.gate.name))
     title = say(t, "way_back.routes", state=symbols.now(keep.source.name), unit=scene.unit + 1)

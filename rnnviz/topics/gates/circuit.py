@@ -6,11 +6,11 @@ through it. Where the pipe comes from says what the valve does: keep, write or r
 
 from typing import Literal, NamedTuple
 
+from torch import Tensor
+
 from rnnviz.core.cell import Block, Cell, Factor
-from rnnviz.core.terms import terms
 from rnnviz.core.trace import Place, Trace
 from rnnviz.errors import RnnvizError
-from rnnviz.topics.states.arithmetic import factor_value
 
 Job = Literal["keep", "write", "read"]
 
@@ -32,20 +32,8 @@ class Valve(NamedTuple):
     after: float
 
 
-class BlockColumn(NamedTuple):
-    """A block with its numbers: value = activation(total)."""
-
-    block: Block
-    from_input: float
-    from_memory: float | None  # with its own bias, if it is reset; None without that wire
-    after_reset: float | None
-    bias: float
-    total: float
-    value: float
-
-
 class Circuit(NamedTuple):
-    columns: dict[str, BlockColumn]  # by block, from left to right
+    blocks: list[Block]  # from left to right
     valves: dict[Job, Valve]
     state: str  # the quantity on the belt; or "h", in a cell that has no belt
     old: float | None  # that state as it came in; None if nothing is carried
@@ -73,6 +61,19 @@ def _job(cell: Cell, source: Factor) -> Job:
     return "write" if source.name == cell.candidate else "read"
 
 
+def factor_value(trace: Trace, at: Place, factor: Factor) -> Tensor:
+    """One factor of an update, as [hidden]."""
+    match factor.form:
+        case "now":
+            return trace[factor.name][at]
+        case "previous":
+            return trace.previous(factor.name, at)
+        case "complement":
+            return 1 - trace[factor.name][at]
+        case "tanh":
+            return trace[factor.name][at].tanh()
+
+
 def circuit(trace: Trace, at: Place, unit: int) -> Circuit:
     cell = trace.network.cell
     valves: dict[Job, Valve] = {}
@@ -80,13 +81,12 @@ def circuit(trace: Trace, at: Place, unit: int) -> Circuit:
         opening = factor_value(trace, at, pipe.gate)[unit].item()
         before = factor_value(trace, at, pipe.source)[unit].item()
         valves[job] = Valve(pipe.gate, pipe.source, opening, before, opening * before)
-    columns = {name: _column(trace, at, unit, name) for name in _left_to_right(cell)}
     state = valves["keep"].source.name if valves else "h"
     old = trace.previous(state, at)[unit].item() if trace.network.has_memory else None
-    return Circuit(columns, valves, state, old, trace[state][at][unit].item())
+    return Circuit(_left_to_right(cell), valves, state, old, trace[state][at][unit].item())
 
 
-def _left_to_right(cell: Cell) -> list[str]:
+def _left_to_right(cell: Cell) -> list[Block]:
     """Each gate stands under or just before its valve, so that few wires cross."""
     gate_of = {job: pipe.gate.name for job, pipe in pipes(cell).items()}
     reset = cell.block(cell.candidate).reset
@@ -94,19 +94,4 @@ def _left_to_right(cell: Cell) -> list[str]:
     names = list(dict.fromkeys(name for name in order if name))
     if set(names) != set(cell.block_names) or len(names) > _MOST_COLUMNS:
         raise RnnvizError("no_circuit")
-    return names
-
-
-def _column(trace: Trace, at: Place, unit: int, name: str) -> BlockColumn:
-    sums = terms(trace, at, name)
-    block = trace.network.cell.block(name)
-    from_memory = sums.from_memory + sums.second_bias
-    return BlockColumn(
-        block,
-        from_input=sums.from_input[unit].item(),
-        from_memory=from_memory[unit].item() if trace.network.has_w_hh or block.reset else None,
-        after_reset=sums.carried[unit].item() if block.reset else None,
-        bias=sums.bias[unit].item(),
-        total=sums.total[unit].item(),
-        value=trace[name][at][unit].item(),
-    )
+    return [cell.block(name) for name in names]

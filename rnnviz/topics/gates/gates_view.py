@@ -14,7 +14,7 @@ from rnnviz.scene.view import View, selected
 from rnnviz.topics.gates import presets
 from rnnviz.topics.gates.circuit import Circuit, circuit
 from rnnviz.topics.gates.picture import DECIMALS, Drawing
-from rnnviz.topics.gates.sums import block_sums
+from rnnviz.topics.gates.sums import block_sums, unit_terms
 from rnnviz.topics.states.geometry import reading_order
 from rnnviz.topics.states.network_view import series
 from rnnviz.ui.board import Patch
@@ -141,7 +141,7 @@ def at_step(scene: Scene) -> Content:
     # One scale for all steps, so that a pipe's width can be compared from one to the next.
     scale = Scale.of(scene.selected(found.state)[:, scene.unit])
     picture = saveable(scene.t, Drawing(scene, found, scale).picture(), "circuit")
-    sums = block_sums(scene, found)
+    sums = block_sums(scene, found.blocks)
     return [picture, el("p", _story(scene, found), id="story"), details(scene.t, sums)]
 
 
@@ -157,10 +157,10 @@ def _story(scene: Scene, found: Circuit) -> Content:
     opening = when(scene)
     new = number(found.new, DECIMALS)
     if not found.valves:
-        (column,) = found.columns.values()
-        total = number(column.total, DECIMALS)
-        activation = column.block.activation
-        return [opening, say(t, "circuit.replaces", total=total, activation=activation, new=new)]
+        (block,) = found.blocks
+        total = number(unit_terms(scene, block)["total"], DECIMALS)
+        replaces = say(t, "circuit.replaces", total=total, activation=block.activation, new=new)
+        return [opening, replaces]
     keep = found.valves["keep"]
     write = found.valves["write"]
     updates = say(

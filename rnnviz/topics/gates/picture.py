@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rnnviz.core.cell import Block
 from rnnviz.palette import Scale
 from rnnviz.scene.scene import Scene
 from rnnviz.scene.symbols import Symbols
-from rnnviz.topics.gates.circuit import BlockColumn, Circuit, Valve
+from rnnviz.topics.gates.circuit import Circuit, Valve
 from rnnviz.ui.charts import shapes
 from rnnviz.ui.markup import Content, Element, el, math, number
 
@@ -108,25 +109,25 @@ class Drawing:
         self.circuit = circuit
         self.symbols = Symbols(scene.trace, scene.at, scene.cell.block(scene.cell.candidate))
         self.scale = scale
-        self.x = dict(zip(circuit.columns, _COLUMNS[len(circuit.columns)], strict=True))
+        names = [block.name for block in circuit.blocks]
+        self.x = dict(zip(names, _COLUMNS[len(names)], strict=True))
         self.box_y = _BOXES if circuit.valves else _BOXES_WITHOUT_VALVES
         self.activation_y = self.box_y + 45
         self.input_y = self.activation_y + 30
         self.memory_y = self.input_y + _ROW if self.has_input_line else self.input_y
-        if any(column.block.reset for column in circuit.columns.values()):
+        if any(block.reset for block in circuit.blocks):
             self.memory_y += _ROW  # room for the valve
         self.bottom = self.memory_y if scene.network.has_w_hh else self.input_y
         self.height = self.bottom + 8
 
     def picture(self) -> Element:
         """Later parts cover earlier ones."""
-        columns = self.circuit.columns.values()
         return el(
             f"svg.circuit.of-{self.look}",
             self.buses(),
-            [self._lead(column) for column in columns],
+            [self._lead(block) for block in self.circuit.blocks],
             self.top(),
-            [self.box(column) for column in columns],
+            [self.box(block) for block in self.circuit.blocks],
             self.ends(),
             viewBox=f"0 0 {WIDTH} {self.height}",
             role="group",
@@ -157,9 +158,8 @@ class Drawing:
         """0 or 1, if it is a forced gate."""
         return self.scene.forces.get(self.scene.gate(block))
 
-    def _lead(self, column: BlockColumn) -> Iterator[Content]:
+    def _lead(self, block: Block) -> Iterator[Content]:
         """From the lines below, through the activation, into the box. A forced gate is cut off."""
-        block = column.block
         at = Point(self.x[block.name], self.activation_y)
         held = self.held(block.name)
         if held is not None:
@@ -178,10 +178,10 @@ class Drawing:
         control = wire("control", start, Point(between, start.y), Point(between, at.y), at)
         return [control, valve(at, self.value_of(gate), upright=True)]
 
-    def box(self, column: BlockColumn) -> Content:
-        name = column.block.name
+    def box(self, block: Block) -> Content:
+        name = block.name
         look = "g.block" if self.held(name) is None else "g.block.held"
-        corners = 14 if column.block.is_gate else 3
+        corners = 14 if block.is_gate else 3
         frame = el("path", d=shapes.rounded_box(_BOX_WIDTHS[len(self.x)], _BOX_HEIGHT, corners))
         title = label("", Point(0, -11), self.t(f"gate.{name}"))
         at = Point(self.x[name], self.box_y)
@@ -192,7 +192,8 @@ class Drawing:
         return gauge(block, Point(0, 11), self.value_of(block), "strong")
 
     def value_of(self, block: str) -> float:
-        return self.circuit.columns[block].value
+        """In the forward run."""
+        return self.scene.trace[block][self.scene.at][self.scene.unit].item()
 
     # The state
 

@@ -6,9 +6,8 @@ from functools import partial
 import torch
 from torch import Tensor
 
-from rnnviz.core.cell import Factor
 from rnnviz.core.terms import terms
-from rnnviz.core.trace import Place, Trace, array
+from rnnviz.core.trace import array
 from rnnviz.palette import Scale
 from rnnviz.scene.parts import (
     forced_note,
@@ -26,19 +25,6 @@ from rnnviz.ui.parts import button, card, details, note, table
 
 _MOST_SAVED_SUMS = 4000  # places × blocks × units
 _LEAST_UNITS = 16  # what a table of sums counts for, however narrow it is
-
-
-def factor_value(trace: Trace, at: Place, factor: Factor) -> Tensor:
-    """One factor of an update, as [hidden]."""
-    match factor.form:
-        case "now":
-            return trace[factor.name][at]
-        case "previous":
-            return trace.previous(factor.name, at)
-        case "complement":
-            return 1 - trace[factor.name][at]
-        case "tanh":
-            return trace[factor.name][at].tanh()
 
 
 def at_any_place(scene: Scene, sums: Callable[..., Content], *, products: bool = True) -> Content:

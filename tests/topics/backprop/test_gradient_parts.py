@@ -189,17 +189,19 @@ def test_every_wire_on_the_way_back(cell, keys):
     shown.pop("write opening", None)
     assert shown == pytest.approx(true, abs=5.1e-4)
 
-    way = way_back(exercise_of(found).gradient(), at, unit)
+    gradient = exercise_of(found).gradient()
+    way = way_back(gradient, at, unit)
     valves = way.wires.valves
     exact = {"weights": way.through_weights, "belt": valves["keep"].before}
     exact |= {"kept": valves["keep"].after, "written": valves["write"].after}
-    for name, column in way.wires.columns.items():
-        exact |= {name: column.value, f"{name} total": column.total}
+    for name in found.cell.block_names:
+        exact[name] = gradient[name][at][unit].item()
+        exact[f"{name} total"] = gradient.totals[name][at][unit].item()
     if cell == "lstm":
         exact |= {"new": way.from_next, "output": valves["read"].after}
         exact["squeezed"] = valves["read"].before
     else:
-        exact["n memory"] = way.wires.columns["n"].from_memory
+        exact["n memory"] = gradient.at_memory["n"][at][unit].item()
     assert exact == pytest.approx({name: true[name] for name in exact}, rel=1e-10, abs=1e-14)
 
 

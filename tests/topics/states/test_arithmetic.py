@@ -6,7 +6,7 @@ from hypothesis import given
 import rnnviz
 from rnnviz.core.terms import terms
 from rnnviz.core.trace import Place
-from rnnviz.topics.states.arithmetic import factor_value
+from rnnviz.topics.gates.circuit import factor_value
 from tests.oracles import close, modules_and_inputs, random_state
 
 
