@@ -20,16 +20,16 @@ from rnnviz.core.trace import Trace
 from rnnviz.errors import RnnvizError
 from rnnviz.scene.settings import as_linked, write_tags
 from rnnviz.text.vocabulary import UNKNOWN
-from rnnviz.topics.backprop.gradient import trainable, weight_gradients
+from rnnviz.topics.backprop.gradient import leaf, weight_gradients
 
 Kind = Literal["tags", "next"]
-# Whose they are: the text's own next tokens, the link's tags, a worked example's, the model's own
-# answers, or one tag on the last step to start from.
-TagOrigin = Literal["text", "link", "example", "model", "placeholder"]
+# Where they come from: the text's own next tokens, the link (its tags, or its worked example's),
+# the model's own answers, or one tag on the last step to start from.
+TagOrigin = Literal["text", "link", "model", "placeholder"]
 
 _WORD_CLASSES = ("PRON", "ADV", "VERB", "NOUN")  # of a drawn head that reads text
 _OTHER_CLASSES = ("A", "B")  # and of one that reads numbers
-_EXAMPLES = {tuple("我在画画"): _WORD_CLASSES, tuple("我在看画"): _WORD_CLASSES}
+_EXAMPLES = (list("我在画画"), list("我在看画"))  # whose tags are the word classes, in that order
 _MAX_DRAWN_CLASSES = 16
 
 
@@ -68,7 +68,7 @@ def choose_targets(spec: Spec, trace: Trace, kind: str, tags: dict[int, str]) ->
     """Of the `kind` asked for, if it is allowed. Otherwise, of the kind that suits."""
     kinds = _kinds(spec, trace.tokens)
     if kind not in kinds:
-        has_tags = bool(tags) or tuple(trace.tokens) in _EXAMPLES
+        has_tags = bool(tags) or trace.tokens in _EXAMPLES
         preferred = "tags" if has_tags else "next"
         kind = preferred if preferred in kinds else kinds[0]
     if kind == "next":
@@ -122,9 +122,8 @@ def _drawn_classes(spec: Spec, named: list[str]) -> list[str]:
 
 
 def _default_tags(trace: Trace, classes: list[str]) -> tuple[TagOrigin, dict[int, str]]:
-    example = _EXAMPLES.get(tuple(trace.tokens))
-    if example and set(example) <= set(classes):
-        return "example", dict(enumerate(example))
+    if trace.tokens in _EXAMPLES and set(_WORD_CLASSES) <= set(classes):
+        return "link", dict(enumerate(_WORD_CLASSES))
     if trace.tags and trace.head and trace.head.reads != "steps":
         return "model", {len(trace.tokens) - 1: trace.tags[-1]}
     if trace.tags:
@@ -177,13 +176,13 @@ class Problem:
         """Go on from `start`. Two calls give the same bits as one with both their rates."""
         if start.diverged is not None:
             return start
-        network, head = trainable(start.network, start.head)
+        network, head = _trainable(start)
         loss, _ = self._forward(network, head)
         reached = start._replace(losses=start.losses or (loss.item(),))
         for rate in rates:
             loss.backward()
-            moved = self._stepped(reached, *weight_gradients(network, head), rate)
-            network, head = trainable(moved.network, moved.head)
+            moved = self._stepped(network, head, rate)
+            network, head = _trainable(moved)
             loss, states = self._forward(network, head)
             if not _in_range([loss, *states, *_tensors(moved)]):
                 return reached._replace(diverged=len(reached.losses))
@@ -196,17 +195,24 @@ class Problem:
         scores = head.scores(states[-1][:, 0])
         return self.targets.losses(scores, self.targets.steps).mean(), states
 
-    def _stepped(
-        self, before: Descent, of_network: Network, of_head: OutputLayer, rate: float
-    ) -> Descent:
-        """`of_network` and `of_head` hold each weight's gradient."""
-        # W ← W − η ∂L/∂W
-        network = before.network.map(lambda w, gradient: w - rate * gradient, of_network)
+    def _stepped(self, network: Network, head: OutputLayer, rate: float) -> Descent:
+        """From trainable weights, after a backward pass."""
+
+        def step(weights: Tensor, gradient: Tensor | None) -> Tensor:
+            assert gradient is not None
+            # W ← W − η ∂L/∂W
+            return weights.detach() - rate * gradient
+
+        moved = network.map(step, weight_gradients(network))
         if self.holds_memory:
-            network = network.map(lambda _, held: held, before.network, only="w_hh")
-        w_hq = before.head.w_hq if self.holds_w_hq else before.head.w_hq - rate * of_head.w_hq
-        head = before.head._replace(w_hq=w_hq, b_q=before.head.b_q - rate * of_head.b_q)
-        return Descent(network, head)
+            moved = moved.map(lambda _, held: held.detach(), network, only="w_hh")
+        w_hq = head.w_hq.detach() if self.holds_w_hq else step(head.w_hq, head.w_hq.grad)
+        return Descent(moved, head._replace(w_hq=w_hq, b_q=step(head.b_q, head.b_q.grad)))
+
+
+def _trainable(descent: Descent) -> tuple[Network, OutputLayer]:
+    head = descent.head
+    return descent.network.map(leaf), head._replace(w_hq=leaf(head.w_hq), b_q=leaf(head.b_q))
 
 
 def _tensors(descent: Descent) -> list[Tensor]:

@@ -46,7 +46,7 @@ class BackpropSpec(DiagramSpec):
     above: np.ndarray  # [layers, steps], the size of what a layer gets from above
     handed: np.ndarray  # [layers, directions, steps, 1], of what a step hands to the one before
     gradients: np.ndarray  # [layers, directions, steps, the first few units]
-    fates: Sequence[Sequence[Sequence[str]]]  # [layers, directions, steps], see `gradient.Fate`
+    fates: Sequence[Sequence[Sequence[str]]]  # [layers, directions, steps], see `flow.Fate`
     cuts: Sequence[Sequence[bool]]  # [directions, steps]: truncation stops what this step hands on
     least: float  # a smaller size has vanished
 
@@ -100,11 +100,11 @@ def _outputs(scene: Scene) -> Iterator[StepOutput]:
     targets = exercise.targets
     assert exercise.trace.probabilities is not None
     for step, probabilities in enumerate(array(exercise.trace.probabilities)):
-        target = targets.names[step]
+        target = targets.indices[step]
         loss = exercise.losses[step]
         yield {
-            "bars": _bars(scene, probabilities, None if target is None else targets.indices[step]),
-            "target": None if target is None else named_class(scene, target),
+            "bars": _bars(scene, probabilities, target),
+            "target": None if target is None else named_class(scene, targets.classes[target]),
             "loss": None if loss is None else number(loss, 3 if loss < 100 else 0),
             "sends": loss is not None and exercise.sent in (None, step),
         }

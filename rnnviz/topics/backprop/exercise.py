@@ -66,7 +66,7 @@ class Exercise:
         weights = self._weight_count
         if weights > MAX_WEIGHTS:
             raise RnnvizError("learning_weights", count=f"{weights:,}", limit=f"{MAX_WEIGHTS:,}")
-        most_tokens = min(MAX_PLACES // self._passes, MAX_PRODUCTS // weights)
+        most_tokens = min(MAX_PLACES // len(self.start.passes), MAX_PRODUCTS // weights)
         if len(self.start.tokens) > most_tokens:
             raise RnnvizError("learning_steps", count=len(self.start.tokens), limit=most_tokens)
 
@@ -91,9 +91,8 @@ class Exercise:
     @property
     def sees_answer(self) -> bool:
         """Whether a step can read the very token that it is to predict."""
-        network = self.start.network
-        looks_ahead = network.bidirectional and network.has_memory
-        return self.targets.kind == "next" and (looks_ahead or network.layers.window > 0)
+        looks_ahead = self.start.network.layers.receptive_field.after > 0
+        return self.targets.kind == "next" and looks_ahead
 
     @cached_property
     def trace(self) -> Trace:
@@ -166,7 +165,7 @@ class Exercise:
         """Of descent: as many as can be replayed in a few seconds for whoever opens the link."""
         tokens = len(self.start.tokens)
         blocks = len(self.start.network.cell.blocks)
-        of_passes = self._passes * (_PASS_COST + tokens * blocks * _BLOCK_COST)
+        of_passes = len(self.start.passes) * (_PASS_COST + tokens * blocks * _BLOCK_COST)
         of_weights = self._weight_count * (_WEIGHT_COST + tokens * _PRODUCT_COST)
         return min(int(_MOST_COST / (of_passes + of_weights)), MAX_DESCENT_STEPS)
 
@@ -238,10 +237,6 @@ class Exercise:
         network = self.start.network
         in_head = network.layers.output_size * len(self.targets.classes)
         return sum(tensor.numel() for tensor in network.tensors()) + in_head
-
-    @property
-    def _passes(self) -> int:
-        return self.start.network.depth * self.start.network.directions
 
 
 def exercise_of(scene: Scene) -> Exercise:

@@ -12,7 +12,6 @@ import torch
 from torch import Tensor
 
 from rnnviz.core.cell import DenseCell, State, input_share, memory_share
-from rnnviz.core.heads import OutputLayer
 from rnnviz.core.network import Network, outputs
 from rnnviz.core.scan import cuts_every, truncation
 from rnnviz.core.trace import Place, Trace
@@ -49,7 +48,6 @@ class Gradient:
     at_memory: ByName  # A step's share of ∂L/∂W_hh is H_{t-1}ᵀ times this.
     scores: Tensor  # ∂L/∂O_t, [steps, classes]
     weights: Network  # each weight's gradient, in that weight's place
-    head: OutputLayer  # likewise
 
     def __getitem__(self, name: str) -> Tensor:
         return self.values[name]
@@ -59,7 +57,7 @@ class Gradient:
         parts = [self.values, self.own, self.from_next, self.through, self.direct]
         parts += [self.totals, self.slopes, self.at_memory, self.trace.values]
         tensors = [tensor for by_name in parts for tensor in by_name.values()]
-        tensors += [self.scores, self.head.w_hq, *self.weights.tensors()]
+        tensors += [self.scores, *self.weights.tensors()]
         tensors += self.trace.network.tensors()
         return sum(tensor.nbytes for tensor in tensors)
 
@@ -70,10 +68,9 @@ def backpropagate(
     trace: Trace, loss: Callable[[Tensor], Tensor], sources: list[int], cuts: Tensor
 ) -> Gradient:
     """`loss` gets the head's scores, [steps, classes], and reads those of the steps `sources`."""
-    assert trace.head is not None
     cell = trace.network.dense_cell
-    network, head = trainable(trace.network, trace.head)
-    at_scores, from_above, from_next = _through_time(trace, network, head, loss, cuts)
+    network = trace.network.map(leaf)
+    at_scores, from_above, from_next = _through_time(trace, network, loss, cuts)
 
     # Every place's step again, as one batch, from its two shares
     from_input, from_memory, previous = _step_inputs(trace)
@@ -83,8 +80,7 @@ def backpropagate(
     arriving = from_next | {"h": at_h}
     at_shares = _send_back(state, arriving, to={"input": from_input, "memory": from_memory})
     at_memory = _by_block(cell, at_shares["memory"])
-    w_hh = _by_block(cell, every_w_hh(trace.network)) if cell.has_w_hh else {}
-    weight_gradient, head_gradient = weight_gradients(network, head)
+    w_hh = _by_block(cell, _every_w_hh(trace.network)) if cell.has_w_hh else {}
     return Gradient(
         trace=trace,
         sources=sources,
@@ -98,19 +94,15 @@ def backpropagate(
         slopes={block.name: SLOPES[block.activation](trace[block.name]) for block in cell.blocks},
         at_memory=at_memory,
         scores=at_scores,
-        weights=weight_gradient,
-        head=head_gradient,
+        weights=weight_gradients(network),
     )
 
 
 def _through_time(
-    trace: Trace,
-    network: Network,
-    head: OutputLayer,
-    loss: Callable[[Tensor], Tensor],
-    cuts: Tensor,
+    trace: Trace, network: Network, loss: Callable[[Tensor], Tensor], cuts: Tensor
 ) -> tuple[Tensor, Tensor, ByName]:
     """The gradient at the scores, at each H from above, and at each state from the next step."""
+    assert trace.head is not None
     steps = len(trace.tokens)
     carries = network.cell.carries
     handed_up: list[Tensor] = []  # each layer's states
@@ -133,7 +125,7 @@ def _through_time(
 
     for passes in network.run(trace.inputs.unsqueeze(1), trace.initial, read=read):
         handed_up += [values["h"] for values in passes]
-    scores = head.scores(outputs(passes)[:, 0])
+    scores = trace.head.scores(outputs(passes)[:, 0])
     for tensor in (scores, *handed_up):
         tensor.retain_grad()
     loss(scores).backward()
@@ -157,9 +149,9 @@ def _step_inputs(trace: Trace) -> tuple[Tensor, Tensor, State]:
         from_memory.append(memory_share(weights, previous["h"][layer, direction]))
     shape = (*trace["h"].shape[:3], -1)
     return (
-        _leaf(torch.stack(from_input).view(shape)),
-        _leaf(torch.stack(from_memory).view(shape)),
-        {name: _leaf(values) for name, values in previous.items()},
+        leaf(torch.stack(from_input).view(shape)),
+        leaf(torch.stack(from_memory).view(shape)),
+        {name: leaf(values) for name, values in previous.items()},
     )
 
 
@@ -175,7 +167,7 @@ def _by_block(cell: DenseCell, side_by_side: Tensor) -> ByName:
     return dict(zip(cell.block_names, side_by_side.chunk(len(cell.blocks), -1), strict=True))
 
 
-def every_w_hh(network: Network) -> Tensor:
+def _every_w_hh(network: Network) -> Tensor:
     """[layers, directions, hidden, blocks × hidden]"""
     return torch.stack([torch.stack([each["w_hh"] for each in layer]) for layer in network.weights])
 
@@ -197,24 +189,19 @@ def truncation_cuts(network: Network, steps: int, sent: int | None, truncate: in
     return cuts
 
 
-def trainable(network: Network, head: OutputLayer) -> tuple[Network, OutputLayer]:
-    """The same numbers in new tensors, so that visitors who share a model share no gradient."""
-    return network.map(_leaf), head._replace(w_hq=_leaf(head.w_hq), b_q=_leaf(head.b_q))
-
-
-def weight_gradients(network: Network, head: OutputLayer) -> tuple[Network, OutputLayer]:
-    """Of `trainable` weights, after a backward pass.
+def weight_gradients(network: Network) -> Network:
+    """Of weights that were each made a `leaf`, after a backward pass.
 
     The equations have one bias where PyTorch has two, and its gradient stands in `b_xh`. Only a
     block that is reset has a second.
     """
     is_reset = torch.tensor([block.reset is not None for block in network.cell.blocks])
     has_second_bias = is_reset.repeat_interleave(network.hidden)  # [blocks × hidden]
-    of_network = network.map(_gradient).map(lambda b: b.where(has_second_bias, 0), only="b_hh")
-    return of_network, OutputLayer(head.classes, _gradient(head.w_hq), _gradient(head.b_q))
+    return network.map(_gradient).map(lambda b: b.where(has_second_bias, 0), only="b_hh")
 
 
-def _leaf(tensor: Tensor) -> Tensor:
+def leaf(tensor: Tensor) -> Tensor:
+    """The same numbers in a new tensor, so that visitors who share a model share no gradient."""
     return tensor.detach().requires_grad_()
 
 

@@ -34,9 +34,9 @@ PARTS: dict[str, Callable[[Scene], Content]] = {
 }
 
 
-def target_controls(scene: Scene) -> Content:
+def _target_controls(scene: Scene) -> Content:
     is_tagging = exercise_of(scene).targets.kind == "tags"
-    return el("div.row", _kind(scene), _sent(scene), _tag(scene) if is_tagging else None)
+    return row(_kind(scene), _sent(scene), _tag(scene) if is_tagging else None)
 
 
 def _kind(scene: Scene) -> Content:
@@ -67,16 +67,16 @@ def _tag(scene: Scene) -> Content:
     names: list[str | None] = [*targets.classes]
     if targets.steps != [step]:  # the last tag stays, or there would be no loss
         names.append(None)
+    current = targets.names[step]
     options = {}
     for name in names:
-        is_set = name == targets.names[step]
-        value = scene.settings.tags if is_set else targets.with_tag(step, name)
+        value = scene.settings.tags if name == current else targets.with_tag(step, name)
         options[value] = t("targets.none") if name is None else spelled(t, name)
     token = shortened(scene.labels[step], _LONGEST_TOKEN)
     return menu(t("targets.tag_of", token=token, step=scene.number(step)), "tags", options)
 
 
-def target_notes(scene: Scene) -> Iterator[Content]:
+def _target_notes(scene: Scene) -> Iterator[Content]:
     """Where the output layer and the targets come from, and what makes the task unfair."""
     t = scene.t
     exercise = exercise_of(scene)
@@ -98,7 +98,7 @@ def view(scene: Scene) -> Content:
     """The picture and the steps of descent, over the folds."""
     t = scene.t
     claim = "learning.claim" if scene.network.has_memory else "learning.claim_no_memory"
-    picture = [backprop(scene), fates_note(scene), target_controls(scene), target_notes(scene)]
+    picture = [backprop(scene), fates_note(scene), _target_controls(scene), _target_notes(scene)]
     script = button(t("learning.script"), {"view": "pytorch", "backward": 1})
     return [
         point(say(t, claim)),
@@ -111,7 +111,7 @@ def view(scene: Scene) -> Content:
 def _folds(scene: Scene) -> Iterator[Content]:
     """The browser opens the sums by itself. The others are kept in the link."""
     t = scene.t
-    opened = part_name(scene)
+    opened = _open_part(scene)
     if opened == "sums" or not scene.is_saved:
         yield folded(t("part.sums"), at_any_place(scene, sums.view), name="part-sums")
     for name in _offered(scene):
@@ -122,7 +122,7 @@ def _folds(scene: Scene) -> Iterator[Content]:
         yield el("section.stack", opener, body)
 
 
-def part_name(scene: Scene) -> str:
+def _open_part(scene: Scene) -> str:
     """That of the link, or the sums if this network has no such part."""
     return scene.settings.part if scene.settings.part in _offered(scene) else "sums"
 
@@ -148,7 +148,7 @@ def _first_step(scene: Scene) -> int:
 
 def _free_keys(scene: Scene) -> list[str]:
     """Any part but the sums is that of one selection."""
-    return ["step", "layer", "dir", "gate"] if part_name(scene) == "sums" else []
+    return ["step", "layer", "dir", "gate"] if _open_part(scene) == "sums" else []
 
 
 VIEW = View(

@@ -25,8 +25,6 @@ from rnnviz.ui.parts import button, card, note, notice, point, row
 from rnnviz.words import Words
 
 _SYMBOLS = ("circle", "diamond")  # by direction
-
-
 _LOOKS = ("solid", "hatched")  # for H, and for an LSTM's C
 _MOST_CAPTIONED = 40  # steps. A longer text reads better without numbers.
 

@@ -10,7 +10,6 @@ import numpy as np
 from torch import Tensor
 
 from rnnviz.arrays import Array
-from rnnviz.core.network import BACKWARD
 from rnnviz.core.trace import array
 from rnnviz.palette import Scale
 from rnnviz.scene.parts import gate_picker, pass_picker
@@ -19,6 +18,7 @@ from rnnviz.scene.symbols import Symbols, weight_symbol
 from rnnviz.topics.backprop.diagram import shown_gradient
 from rnnviz.topics.backprop.flow import EXPLODED, VANISHED, sizes
 from rnnviz.topics.backprop.gradient import Gradient
+from rnnviz.topics.states.geometry import reading_order
 from rnnviz.ui.charts.size_bars import gradient_text
 from rnnviz.ui.markup import Content, Element, el, math, say, tint
 from rnnviz.ui.parts import button, details, page, pager, point, row, slider, step_token
@@ -89,7 +89,7 @@ def _verdict(scene: Scene, gradient: Gradient, weight: str, size: float) -> Cont
     t = scene.t
     layer, direction, _ = scene.at
     by_step = array(share_sizes(gradient, layer, direction, scene.block))
-    first = len(by_step) - 1 if direction == BACKWARD else 0
+    first = reading_order(len(by_step), direction)[0]
     symbols = Symbols(scene.trace, scene.at._replace(step=first), scene.cell.block(scene.block))
     verdict = "largest" if by_step.any() else "nothing"
     if size > EXPLODED:

@@ -37,14 +37,14 @@ def scene_of(source, **keys):
 @pytest.mark.parametrize(
     ("keys", "names", "origin"),
     [
-        ({}, ["PRON", "ADV", "VERB", "NOUN"], "example"),
+        ({}, ["PRON", "ADV", "VERB", "NOUN"], "link"),
         ({"target": "next"}, ["在", "画", "画", None], "text"),
         ({"text": "画很美"}, ["很", "美", None], "text"),
         ({"text": "画很美", "target": "tags"}, [None, None, "NOUN"], "placeholder"),
         ({"text": "画画", "target": "next"}, [None, "NOUN"], "placeholder"),
         ({"tags": "3_动词 4_NOUN 9_X"}, [None, None, "动词", "NOUN"], "link"),
         ({"model": "toy-zh-rnn", "tags": "1_X 3_NOUN"}, [None, None, "NOUN", None], "link"),
-        ({"model": "toy-zh-rnn", "target": "next"}, ["PRON", "ADV", "VERB", "NOUN"], "example"),
+        ({"model": "toy-zh-rnn", "target": "next"}, ["PRON", "ADV", "VERB", "NOUN"], "link"),
     ],
 )
 def test_the_targets_of_a_link(keys, names, origin):

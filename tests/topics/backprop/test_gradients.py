@@ -111,8 +111,6 @@ def test_weight_gradients_are_those_of_pytorchs_module(case):
     loss_of(gradient.sources)(scores).backward()
     same_weight_gradients(gradient, module)
     close(gradient.scores, scores.grad, TOLERANCE)
-    close(gradient.head.w_hq, head.weight.grad.T, TOLERANCE)
-    close(gradient.head.b_q, head.bias.grad, TOLERANCE)
 
 
 @pytest.mark.parametrize(("kind", "window"), list(product(KINDS, [0, 1])))
