@@ -78,9 +78,11 @@ def view(scene: Scene) -> Content:
 def swapped(scene: Scene, replacement: str, other: str = "") -> str:
     """The sentence with the selected token replaced, and with the changes that `other` has."""
     tokens = scene.trace.tokens
-    variant = scene.cut(other[:MAX_CHARACTERS])[:MAX_TOKENS] or tokens
-    start, end = counterpart(tokens, variant, scene.at.step)
-    changed = [*variant[:start], *scene.cut(check_length(replacement)), *variant[end:]]
+    start, end = scene.at.step, scene.at.step + 1
+    if variant := scene.cut(other[:MAX_CHARACTERS])[:MAX_TOKENS]:
+        start, end = counterpart(tokens, variant, scene.at.step)
+        tokens = variant
+    changed = [*tokens[:start], *scene.cut(check_length(replacement)), *tokens[end:]]
     if scene.redraw:
         return join(changed, scene.settings.split)
     return scene.model.vocabulary.text(changed, scene.settings.split)
@@ -150,12 +152,12 @@ def _heading(first: list[str], second: list[str], pair: StepPair) -> _Heading:
     if i is None:
         assert j is not None
         return _Heading(f"+{token_label(second[j])}", f"{step_number(second, j)}′", changed=True)
+    name, step = token_label(first[i]), str(step_number(first, i))
     if j is None:
-        return _Heading(f"−{token_label(first[i])}", str(step_number(first, i)), changed=True)
+        return _Heading(f"−{name}", step, changed=True)
     if first[i] != second[j]:
-        name = f"{token_label(first[i])}→{token_label(second[j])}"
-        return _Heading(name, str(step_number(first, i)), changed=True)
-    return _Heading(token_label(first[i]), str(step_number(first, i)), changed=False)
+        return _Heading(f"{name}→{token_label(second[j])}", step, changed=True)
+    return _Heading(name, step, changed=False)
 
 
 def _result(scene: Scene) -> tuple[Content, Content]:
@@ -168,9 +170,7 @@ def _result(scene: Scene) -> tuple[Content, Content]:
         return faults, None
 
     column_names = [f"{plain(column.name)}<sub>{column.step}</sub>" for column in columns]
-    row_names = [
-        pass_name(scene, layer, direction) for layer, direction in scene.network.layers.passes
-    ]
+    row_names = [pass_name(scene, layer, direction) for layer, direction in scene.trace.passes]
     span = heatmaps.decades(*(spread.distances for spread in spreads))
     shown = []
     for spread in spreads:

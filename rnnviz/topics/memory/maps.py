@@ -19,7 +19,6 @@ MOST_POINTED = 32  # steps. A longer sequence gets a whole map for the scene's o
 
 
 class InfluenceMap(NamedTuple):
-    name: str  # "feedforward", "window", "rnn" or "birnn"
     values: Array  # [replaced step, moved step]. A row that was not measured is NaN.
 
     @property
@@ -32,7 +31,7 @@ def stand_ins_of(scene: Scene) -> Tensor:
 
 
 def own_name(scene: Scene) -> str:
-    """The name of the scene's own network among the maps."""
+    """Of the scene's own network among the maps: "feedforward", "window", "rnn" or "birnn"."""
     network = scene.network
     if not network.has_memory:
         return network.layers.name
@@ -57,10 +56,10 @@ def influence_map(scene: Scene, name: str, trace: Trace) -> InfluenceMap:
     steps = len(trace.tokens)
     is_wanted = name == own_name(scene) or steps <= MOST_POINTED
     if is_wanted and has_time_for_all(trace.network, trace.inputs, stand_ins_of(scene)):
-        return InfluenceMap(name, _measured(scene, name, trace, range(steps)))
+        return InfluenceMap(_measured(scene, name, trace, range(steps)))
     values = np.full((steps, steps), np.nan)
     values[scene.at.step] = _measured(scene, name, trace, [scene.at.step])[0]
-    return InfluenceMap(name, values)
+    return InfluenceMap(values)
 
 
 def opening_step(scene: Scene) -> int:
@@ -81,6 +80,4 @@ def _measured(scene: Scene, name: str, trace: Trace, steps: Sequence[int]) -> Ar
             return run()
         return scene.runner.run_long(lambda progress: run(progress=progress))
 
-    # `opening_step` asks for the same map, and must find it even where no cache keeps it.
-    key = ("influence", name, *steps)
-    return scene.once(key, lambda: scene.remember(key, compute, lambda values: values.nbytes))
+    return scene.remember(("influence", name, *steps), compute, lambda values: values.nbytes)

@@ -1,6 +1,6 @@
 """Memory: point at a token, and see which steps change when it is replaced, and for how long."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from rnnviz.scene.scene import Scene
 from rnnviz.scene.view import View
 from rnnviz.topics.memory import change_view, trained_cells
 from rnnviz.topics.memory.examples import LONG_TEXT, PRESETS
-from rnnviz.topics.memory.fading import REMEMBERED, fate, held_for
+from rnnviz.topics.memory.fading import REMEMBERED, fate, held_for, telling_step
 from rnnviz.topics.memory.maps import (
     MOST_POINTED,
     InfluenceMap,
@@ -45,7 +45,7 @@ def view(scene: Scene) -> Content:
     figures = [_map_chart(scene, own, span), _curve(scene, own)]
     if scene.settings.view == "fading":
         figures.reverse()
-    lines = _lines(scene, list(maps.values()), span)
+    lines = _lines(scene, maps, span)
     return [
         _summary(scene, own, maps.get("feedforward")),
         el("div.stack", lines, change_view.boxes(scene), id="second"),
@@ -102,7 +102,7 @@ def _remembered_instead(scene: Scene, own: InfluenceMap) -> Content:
     """A network may let the selected step go on purpose, while it holds another."""
     if not own.is_whole:
         return None
-    selected, telling = scene.at.step, opening_step(scene)
+    selected, telling = scene.at.step, telling_step(own.values)
     moved = own.values[telling, telling:]
     if fate(own.values[selected, selected:]) in REMEMBERED or fate(moved) not in REMEMBERED:
         return None
@@ -140,19 +140,19 @@ def in_words(scene: Scene, step: int, moved: Array) -> Content:
     )
 
 
-def _lines(scene: Scene, maps: Sequence[InfluenceMap], span: heatmaps.Decades) -> Content:
+def _lines(scene: Scene, maps: dict[str, InfluenceMap], span: heatmaps.Decades) -> Content:
     """The sentence once for each network, coloured by how far each step has moved."""
     t = scene.t
     lines: list[Content] = []
-    for found in maps:
+    for name, found in maps.items():
         moved = found.values[scene.at.step]
         styles = list(map(_style, moved, heatmaps.places(moved, span)))
-        title = _title(scene, found.name)
-        name = el("strong" if found.name == own_name(scene) else "span", title)
-        lines += [name, chips(title, scene.trace.tokens, styles)]
+        title = _title(scene, name)
+        heading = el("strong" if name == own_name(scene) else "span", title)
+        lines += [heading, chips(title, scene.trace.tokens, styles)]
     # With every row at hand, `pointing.js` recolours the lines under the pointer.
-    can_point = len(scene.labels) <= MOST_POINTED and all(found.is_whole for found in maps)
-    spec = {"places": [_places(found.values, span) for found in maps if can_point]}
+    can_point = len(scene.labels) <= MOST_POINTED and all(found.is_whole for found in maps.values())
+    spec = {"places": [_places(found.values, span) for found in maps.values() if can_point]}
     hint = t("memory.point" if can_point else "memory.choose")
     ramp = el("span", t("memory.little"), el("b.ramp.size"), t("memory.far"))
     legend = el("p.legend", hint, ramp, el("span", t("memory.dashed")))

@@ -8,7 +8,7 @@ from rnnviz.scene.parts import pass_picker
 from rnnviz.scene.scene import Scene
 from rnnviz.topics.backprop.flow import SATURATED
 from rnnviz.ui.markup import Content, el, number, say, share_text
-from rnnviz.ui.parts import grid, note
+from rnnviz.ui.parts import folded, grid, note
 
 
 def spectral_radius(network: Network, layer: int, direction: int) -> float:
@@ -41,11 +41,11 @@ def about_nudges(scene: Scene) -> Content:
         meaning = note(say(t, f"nudges.{name}_note", limit=SATURATED))
         return el("div.reading", el("strong", value), title, meaning)
 
-    body = el(
-        "div.stack",
+    return folded(
+        t("nudges.title"),
         el("p", say(t, "nudges.difference")),
         pass_picker(scene),
         grid(reading(number(radius, 2), "radius"), reading(share_text(flat_share), flat_name)),
         note(say(t, "nudges.gated" if scene.cell.gates else "nudges.together")),
+        name="nudges",
     )
-    return el("details", el("summary", t("nudges.title")), body, id="nudges")

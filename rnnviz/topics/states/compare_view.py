@@ -20,7 +20,7 @@ from rnnviz.ui.parts import card, chart, details, folded, grid, point, table, to
 _MOST_CELLS = 600  # a larger one-hot matrix is drawn, not printed
 
 
-def section(scene: Scene) -> Content:
+def _what_is_read(scene: Scene) -> Content:
     t = scene.t
     vocabulary = scene.spec.vocabulary
     steps, features = scene.trace.inputs.shape
@@ -79,12 +79,13 @@ class _Side(NamedTuple):
 
 
 def view(scene: Scene) -> Content:
-    return [_comparison(scene), folded(scene.t("compare.inputs"), section(scene), name="read")]
+    read = folded(scene.t("compare.inputs"), _what_is_read(scene), name="read")
+    return [_comparison(scene), read]
 
 
 def from_tokens(scene: Scene) -> Content:
     """The same view, with the input vectors first."""
-    return [section(scene), _comparison(scene)]
+    return [_what_is_read(scene), _comparison(scene)]
 
 
 def _comparison(scene: Scene) -> Content:

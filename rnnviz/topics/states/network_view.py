@@ -1,7 +1,6 @@
 """The opening view: the network beside its feedforward baseline, or beside its heatmap."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -118,14 +117,11 @@ def glosses(scene: Scene) -> list[str] | None:
 
 def _baseline(scene: Scene) -> Scene | None:
     """The same weights and head on each token alone, where the two can stand side by side."""
-    trace = scene.trace
-    is_short_text = not scene.reads_numbers and len(trace.tokens) <= _MOST_COMPARED
+    is_short_text = not scene.reads_numbers and len(scene.trace.tokens) <= _MOST_COMPARED
     if not is_short_text or "classroom" not in scene.offers or not scene.network.has_memory:
         return None
-    alone = Trace.run(scene.network.baseline(), trace.inputs, trace.tokens, head=trace.head)
-    if alone.overflow() is not None:
-        return None
-    return replace(scene, trace=alone, key=(scene.key, "baseline"))
+    baseline = scene.baseline()
+    return baseline if baseline.trace.overflow() is None else None
 
 
 def _comparison(scene: Scene, baseline: Trace) -> Element:
@@ -163,11 +159,7 @@ def view(scene: Scene, circuit: Callable[[Scene], Content] | None = None) -> Con
     else:
         pair = opened(_comparison(scene, baseline.trace), scene, baseline)
         pictures = [pair, _heatmaps(scene) if scene.trace.hidden > DRAWN_UNITS else None]
-    return [
-        opening(scene),
-        pictures,
-        decoded(scene),
-    ]
+    return [opening(scene), pictures, decoded(scene)]
 
 
 VIEW = View("network", view, free_keys=lambda scene: ["step", "layer", "dir", "gate", "fold"])

@@ -25,7 +25,7 @@ _MOST_FOLLOWED = 40  # tokens in the menu
 
 def view(scene: Scene) -> Content:
     t = scene.t
-    traces = _traces(scene)
+    traces = _in_sight(scene)
     marks = _marks(scene.settings, traces)
     finder = _finder(scene, scene.settings)
     at = scene.at
@@ -61,13 +61,13 @@ def keys_after_mark(scene: Scene, step: object) -> dict[str, object]:
     return _with_best_unit(scene, span._asdict() | {"follow": ""})
 
 
-def keys_after_follow(scene: Scene, token: object) -> dict[str, object]:
-    """Likewise, after a token is chosen from the menu."""
-    return _with_best_unit(scene, {"start": 0, "end": 0}, follow=token)
+def keys_after_follow(scene: Scene, _token: object) -> dict[str, object]:
+    """Likewise, after a token is chosen from the menu. The link has that token already."""
+    return _with_best_unit(scene, {"start": 0, "end": 0})
 
 
-def _with_best_unit(scene: Scene, changes: dict[str, object], **more: object) -> dict[str, object]:
-    settings, _ = scene.settings.changed(changes | more)
+def _with_best_unit(scene: Scene, changes: dict[str, object]) -> dict[str, object]:
+    settings, _ = scene.settings.changed(changes)
     finder = _finder(scene, settings)
     return changes | keys(finder.unit(Selection())) if finder.match.any() else changes
 
@@ -85,12 +85,15 @@ def _searched(scene: Scene) -> dict[int, Trace]:
         count = trace.units(scene.quantity) if scene.quantity in trace.names else 0
         return trace.depth, trace.directions, count
 
-    own = units(scene.trace)
-    return {index: trace for index, trace in enumerate(among.traces) if units(trace) == own}
+    def alike() -> dict[int, Trace]:
+        own = units(scene.trace)
+        return {index: trace for index, trace in enumerate(among.traces) if units(trace) == own}
+
+    return scene.once("searched", alike)
 
 
-def _traces(scene: Scene) -> list[Trace]:
-    """Those in sight: the scene's, and as many of the next as fit."""
+def _in_sight(scene: Scene) -> list[Trace]:
+    """The scene's trace, and as many of the next as fit."""
     traces = [scene.trace]
     among = scene.among
     if among is None or not among.is_whole:
@@ -120,7 +123,7 @@ def _finder(scene: Scene, settings: Settings) -> Finder:
 
     name = ("finder", scene.quantity, bytes(target))
     found = scene.remember(name, match, lambda found: found.nbytes + len(target))
-    return Finder(scene.t, _traces(scene), scene.quantity, found, "r")
+    return Finder(scene.t, _in_sight(scene), scene.quantity, found, "r")
 
 
 def _target(scene: Scene, settings: Settings) -> list[bool]:
@@ -131,7 +134,7 @@ def _target(scene: Scene, settings: Settings) -> list[bool]:
         return marks
     earlier = [trace for index, trace in searched.items() if index < scene.among.position]
     before = sum(len(trace.tokens) for trace in earlier) + scene.number(0) - 1
-    in_sight = _marks(settings, _traces(scene))
+    in_sight = _marks(settings, _in_sight(scene))
     return [False] * before + in_sight + [False] * (len(marks) - before - len(in_sight))
 
 
