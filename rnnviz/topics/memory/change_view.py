@@ -247,6 +247,8 @@ def _first_change(scene: Scene) -> int:
 
 
 def _swap(scene: Scene, typed: tuple[str, str]) -> Patch:
+    if not scene.spec.vocabulary:  # it was typed on the page of the model before
+        return {}
     _, replacement = typed
     return {"view": "change", "other": swapped(scene, replacement, scene.settings.other)}
 

@@ -20,6 +20,7 @@ from tests.helpers import (
     text_of,
     verdicts,
 )
+from tests.pages.test_nothing_is_dropped import Tab
 from tests.topics.claims import (
     CHINESE,
     is_left_out,
@@ -156,3 +157,9 @@ def test_the_suggested_token_is_one_that_the_network_knows(keys):
 
 def test_a_feedforward_network_is_not_compared_with_itself():
     assert verdicts(show(scene(view="change", model="toy-zh-feedforward"))) == ["one"]
+
+
+def test_a_replacement_that_arrives_after_a_model_of_numbers_changes_nothing():
+    tab = Tab(view="influence")
+    link = tab.send({"model": "toy-wave-rnn"}, {"swap": ["", "x"]})
+    assert (link.model, link.view, link.other) == ("toy-wave-rnn", "influence", "")
