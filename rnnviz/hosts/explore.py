@@ -9,6 +9,7 @@ import logging
 import sys
 import threading
 from collections.abc import Callable
+from functools import cache
 
 from rnnviz.bridge.devices import default_device
 from rnnviz.data.recording import Recording, Traces
@@ -33,13 +34,13 @@ def explore(traces: Traces) -> None:
     explorer = Explorer(Recording.of(traces))
     display = _notebook_display()
     if display is None:
-        serve(_document, explorer.answer)
+        serve(_document(), explorer.answer)
         return
     # Imported here, so that a script does not wait for IPython.
     from rnnviz.hosts.notebook import Still, Widget
 
     still = Still(explorer.picture())
-    display(Widget(_document, explorer.answer, still.name))
+    display(Widget(_document(), explorer.answer, still.name))
     display(still)
 
 
@@ -76,6 +77,7 @@ class Explorer:
         return to_json(reply)
 
 
+@cache
 def _document() -> str:
     """The same for every recording: it asks for its first page."""
     ended = {lang: notice(Words(lang)("explorer.ended")) for lang in LANGUAGES}

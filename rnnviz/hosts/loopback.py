@@ -15,7 +15,7 @@ from rnnviz.ui.board import Question
 from rnnviz.words import shell_words
 
 
-def serve(document: Callable[[], str], answer: Callable[[Question], str]) -> None:
+def serve(document: str, answer: Callable[[Question], str]) -> None:
     """Returns at Ctrl+C."""
     with _Server(document, answer) as server, suppress(KeyboardInterrupt):
         address = f"http://127.0.0.1:{server.server_port}{server.secret_path}"
@@ -34,7 +34,7 @@ def _has_screen() -> bool:
 
 
 class _Server(ThreadingHTTPServer):
-    def __init__(self, document: Callable[[], str], answer: Callable[[Question], str]) -> None:
+    def __init__(self, document: str, answer: Callable[[Question], str]) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.document = document
         self.answer = answer
@@ -47,7 +47,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         if self._is_admitted():
-            self._reply("text/html", self.server.document())
+            self._reply("text/html", self.server.document)
 
     def do_POST(self) -> None:
         if self._is_admitted():

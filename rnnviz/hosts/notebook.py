@@ -42,9 +42,7 @@ class Widget(anywidget.AnyWidget):
         sync=True
     )
 
-    def __init__(
-        self, document: Callable[[], str], answer: Callable[[Question], str], still: str
-    ) -> None:
+    def __init__(self, document: str, answer: Callable[[Question], str], still: str) -> None:
         super().__init__(still=still)
         self._document = document
         self._answer = answer
@@ -52,7 +50,7 @@ class Widget(anywidget.AnyWidget):
 
     def _reply(self, _widget: object, message: Message, _buffers: object) -> None:
         question = message["question"]
-        text = self._document() if question is None else self._answer(question)
+        text = self._document if question is None else self._answer(question)
         self.send({"id": message["id"]}, [text.encode()])
 
     def __repr__(self) -> str:
