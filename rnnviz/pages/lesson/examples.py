@@ -1,6 +1,6 @@
 """What several chapters show: sentences in pairs, one pair a language, and their scenes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from rnnviz.arrays import Array
@@ -12,9 +12,12 @@ from rnnviz.scene.settings import Settings
 from rnnviz.sources.named import link_scene
 from rnnviz.topics.backprop.exercise import exercise_of
 from rnnviz.topics.backprop.flow import sizes
+from rnnviz.topics.states.arithmetic import opening_states
+from rnnviz.topics.states.network_view import glosses
 from rnnviz.ui.board import Patch
 from rnnviz.ui.controls import Controls
-from rnnviz.ui.markup import Content
+from rnnviz.ui.diagram import diagram
+from rnnviz.ui.markup import Content, Element
 from rnnviz.ui.parts import choice
 from rnnviz.words import Words
 
@@ -65,9 +68,15 @@ def length_slider(t: Words, link: LessonKeys) -> Content:
     return Controls(t, link, names={"length": "input_length"}).slider("length")
 
 
-def scene_of(t: Words, text: str, **keys: object) -> Scene:
-    """What Explore shows for this text and these link keys."""
-    return link_scene(Settings().replace(text=text, **keys), t)
+def scene_of(t: Words, text: str, also: Sequence[str] = (), /, **keys: object) -> Scene:
+    """What Explore shows for this text and these link keys. `also` adds to the vocabulary."""
+    return link_scene(Settings().replace(text=text, **keys), t, tuple(also))
+
+
+def network_diagram(scene: Scene, *, brief: bool = True) -> Element:
+    """A click on a state opens its sum."""
+    drawn = diagram(scene.t, scene.trace, brief=brief, glosses=glosses(scene))
+    return opening_states(drawn, scene)
 
 
 def gradient_sizes(scene: Scene) -> Array:

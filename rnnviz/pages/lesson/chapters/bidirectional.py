@@ -2,10 +2,7 @@
 
 from rnnviz.pages.lesson import taggers
 from rnnviz.pages.lesson.chapter import Chapter, LessonKeys, either_or_both
-from rnnviz.pages.lesson.examples import CLUE_AFTER, example
-from rnnviz.topics.states.arithmetic import opening_states
-from rnnviz.topics.states.network_view import glosses
-from rnnviz.ui.diagram import diagram
+from rnnviz.pages.lesson.examples import CLUE_AFTER, example, network_diagram
 from rnnviz.ui.markup import percent
 from rnnviz.ui.tags import tag_name
 from rnnviz.words import Words
@@ -17,7 +14,7 @@ def build(t: Words, link: LessonKeys) -> Chapter:
     scene = taggers.tagger_scene(t, chosen.text, "birnn", **link.selection)
     figure = [
         chosen.control,
-        opening_states(diagram(t, scene.trace, brief=True, glosses=glosses(scene)), scene),
+        network_diagram(scene),
         taggers.tag_tables(t, chosen.so_far, networks),
     ]
 

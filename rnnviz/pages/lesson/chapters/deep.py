@@ -2,11 +2,9 @@
 
 from rnnviz.core.trace import array
 from rnnviz.pages.lesson.chapter import CHANGES, STAYS, Chapter, LessonKeys
-from rnnviz.pages.lesson.examples import ONCE_AND_TWICE, scene_of
-from rnnviz.topics.states.arithmetic import opening_states
+from rnnviz.pages.lesson.examples import ONCE_AND_TWICE, network_diagram, scene_of
 from rnnviz.topics.states.geometry import distance
 from rnnviz.ui.controls import Controls
-from rnnviz.ui.diagram import diagram
 from rnnviz.ui.markup import number
 from rnnviz.words import Words
 
@@ -14,8 +12,7 @@ from rnnviz.words import Words
 def build(t: Words, link: LessonKeys) -> Chapter:
     text, _ = ONCE_AND_TWICE[t.examples]
     scene = scene_of(t, text, layers=link.layers, **link.selection)
-    network = opening_states(diagram(t, scene.trace, brief=True), scene)
-    figure = [Controls(t, link).slider("layers"), network]
+    figure = [Controls(t, link).slider("layers"), network_diagram(scene)]
 
     two = scene_of(t, text, layers=2)
     three = scene_of(t, text, layers=3)

@@ -11,7 +11,6 @@ from rnnviz.pages.lesson.chapter import Chapter, LessonKeys
 from rnnviz.pages.lesson.examples import LEARNING, gradient_sizes, scene_of
 from rnnviz.scene.scene import Scene
 from rnnviz.scene.settings import Settings
-from rnnviz.sources.named import link_scene
 from rnnviz.topics.backprop.exercise import exercise_of
 from rnnviz.topics.backprop.flow import flat, sizes
 from rnnviz.topics.gates.presets import network_keys
@@ -31,11 +30,13 @@ _SWITCHED_ON, _OFF = "+....", "-"  # what the latch reads, and what replaces eac
 
 def build(t: Words, link: LessonKeys) -> Chapter:
     scene = _long_way_back(t, link.memory)
+    memories = {_WEAK_MEMORY, _STRONG_MEMORY, link.memory}
+    gradients = {memory: gradient_sizes(_long_way_back(t, memory)) for memory in memories}
     series = []
     for memory in dict.fromkeys([_WEAK_MEMORY, link.memory]):  # the first stays, to compare with
         name = t("lesson.at_memory", memory=f"{memory:g}")
         look = "solid" if memory == link.memory else "hatched"
-        series.append(BarSeries(name, look, gradient_sizes(_long_way_back(t, memory))[:-1]))
+        series.append(BarSeries(name, look, gradients[memory][:-1]))
     tokens = scene.trace.tokens[:-1]  # the last one is only a target
     figure = [
         Controls(t, link).slider("memory"),
@@ -43,8 +44,7 @@ def build(t: Words, link: LessonKeys) -> Chapter:
         _clipping(scene),
     ]
 
-    weak = gradient_sizes(_long_way_back(t, _WEAK_MEMORY))[0]
-    strong = gradient_sizes(_long_way_back(t, _STRONG_MEMORY))[0]
+    weak, strong = gradients[_WEAK_MEMORY][0], gradients[_STRONG_MEMORY][0]
     influences, passed_back = _latch(t)
     facts = {
         "sentence": scene.settings.text,
@@ -70,8 +70,7 @@ def build(t: Words, link: LessonKeys) -> Chapter:
 def _latch(t: Words) -> tuple[Array, Array]:
     """Each token's influence on the last state, and the share of its gradient that gets back."""
     steps = len(_SWITCHED_ON)
-    keys = network_keys("latch") | {"text": _SWITCHED_ON, "target": "tags", "loss": steps}
-    scene = link_scene(Settings().replace(**keys), t, also=(_OFF,))
+    scene = scene_of(t, _SWITCHED_ON, [_OFF], target="tags", loss=steps, **network_keys("latch"))
     switch_off = input_vectors(scene.model, [_OFF]).expand(steps, 1, -1)
     moved = influence(scene.network, scene.trace.inputs, range(steps), switch_off)
     gradients = gradient_sizes(scene)
