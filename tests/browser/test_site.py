@@ -82,6 +82,11 @@ def test_every_chapter_has_the_live_apps_numbers(visit, site, lang):
             both(lambda page: page.locator(".lesson > .row .primary").click())
 
 
+def test_with_no_app_the_header_has_no_lone_entry(visit, site):
+    header = visit(url=f"{site}?lang=en").locator("#pages")
+    assert header.inner_text().split() == ["rnnviz", "中文"]
+
+
 def released_links():
     formats = ROOT / "tests/formats"
     first = json.loads((formats / "v1-lesson.json").read_text("utf-8"))
@@ -268,6 +273,7 @@ def test_links_lead_to_the_app_if_there_is_one(visit, app, site, folder):
     links = page.locator(".pages a, .lesson a").evaluate_all("all => all.map(link => link.href)")
     paths = {link.removeprefix(f"{app.url}/").partition("?")[0] for link in links}
     assert paths == {"", "train", "real-text", "write", "challenges"}
+    expect(page.locator(".pages [aria-current]")).to_be_visible()
     page.locator("#chapter-5 a").click()
     page.wait_for_url(f"{app.url}/**")
     assert_keys(page, lang="zh", text="我在看画", model="toy-zh-rnn")

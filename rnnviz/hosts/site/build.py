@@ -11,6 +11,7 @@ from rnnviz.hosts.site.chapters import chapter_file
 from rnnviz.hosts.site.credits import credits_page
 from rnnviz.hosts.site.pages import stops
 from rnnviz.links import VERSION
+from rnnviz.pages.lesson.chapter import PAGE_KEYS
 from rnnviz.pages.lesson.contents import CHAPTERS, Lesson
 from rnnviz.pages.lesson.page import JUST_SHOWN
 from rnnviz.palette import COLOURS
@@ -61,6 +62,7 @@ def site_files(openings: Iterable[Lesson], app: str | None) -> dict[str, bytes]:
         "version": VERSION,
         "defaults": dict(Lesson()),
         "stops": {key: stops(key) for key in Lesson.model_fields},
+        "pageKeys": PAGE_KEYS,
         "selection": sorted(SELECTION),
         "justShown": JUST_SHOWN,
         "colours": COLOURS,

@@ -11,7 +11,7 @@
 /**
  * @typedef {object} StoredChapter
  * @property {string[]} keys of the link, which its pages depend on
- * @property {Record<string, Record<string, number>>} renamed values that stand for another
+ * @property {Record<number, number>} examples the one that is shown for each `example` of a link
  * @property {StoredPage[]} pages
  * @property {StoredElement[]} elements
  */
@@ -48,11 +48,13 @@ export function nearest(values, wanted) {
 }
 
 /** @param {StoredChapter} chapter @param {Patch} link */
-export function nearestPage({ keys, renamed, pages }, link) {
+export function nearestPage({ keys, examples, pages }, link) {
+  /** @type {Patch} */
+  const wanted = { ...link, example: examples[Number(link.example)] };
   let left = pages;
   for (const key of keys) {
     const values = left.map((page) => page.state[key]);
-    const value = nearest(values, renamed[key]?.[String(link[key])] ?? link[key]);
+    const value = nearest(values, wanted[key]);
     left = left.filter((page) => page.state[key] === value);
   }
   return left[0];

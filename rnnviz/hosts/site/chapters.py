@@ -9,9 +9,9 @@ from typing import Any, TypedDict
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from rnnviz.app import PAGES, navigation
-from rnnviz.hosts.site.pages import ComputedPage, all_pages, is_endless, renamed_values, stops
+from rnnviz.hosts.site.pages import SEEDS, ComputedPage, all_pages, examples
 from rnnviz.pages.lesson import page as lesson
-from rnnviz.pages.lesson.contents import Lesson
+from rnnviz.pages.lesson.contents import Lesson, prose
 from rnnviz.ui.board import Patch
 from rnnviz.ui.markup import Content, Element, el, flatten, to_json
 from rnnviz.ui.parts import note
@@ -33,6 +33,8 @@ def chapter_file(opening: Lesson, app: str | None, credits: str) -> bytes:
     t = Words(opening.lang)
     above = navigation(t, _LESSON)
     below = note(el("a", t("site.credits"), href=credits))
+    options = prose(t.lang)[opening.chapter - 1].options
+    guesses = [*range(1, len(options) + 1), lesson.JUST_SHOWN]
     numbers: dict[str, int] = {}  # of the elements, by their JSON
 
     def stored(part: Element | str) -> int | str:
@@ -44,10 +46,10 @@ def chapter_file(opening: Lesson, app: str | None, credits: str) -> bytes:
     def stored_page(page: ComputedPage) -> StoredPage:
         content = lesson.chapter_page(Visit(link=page.link), page.chapter)
         body = _without_server([above, content.body, below], page.link, app)
-        questions = lesson.answered_questions(t, page.link, page.chapter)
+        cards = {guess: lesson.question(t, page.link, page.chapter, guess) for guess in guesses}
         return {
             "body": [stored(part) for part in body],
-            "questions": {guess: stored(card) for guess, card in questions.items()},
+            "questions": {guess: stored(card) for guess, card in cards.items()},
             "state": content.state or {},
             "reveal": page.chapter.reveal,
         }
@@ -57,7 +59,7 @@ def chapter_file(opening: Lesson, app: str | None, credits: str) -> bytes:
     chapter = {
         # The selection comes last, since the other keys say how far it reaches.
         "keys": sorted(keys, key=lambda key: key in opening.selection),
-        "renamed": renamed_values(pages[0]),
+        "examples": examples(opening),
         "pages": [stored_page(page) for page in pages],
         "elements": [json.loads(text) for text in numbers],
     }
@@ -72,7 +74,7 @@ def _without_server(content: Content, link: Lesson, app: str | None) -> list[Ele
             kept.append(part)
         elif "go" in part.attributes:
             kept.append(_link_to_app(part, link.lang, app) if app else None)
-        elif any(is_endless(key) for key in part.attributes.get("set", ())):
+        elif "seed" in part.attributes.get("set", ()):
             kept.append(_going_round(part, link))
         else:
             children = _without_server(part.children, link, app)
@@ -86,9 +88,6 @@ def _static_attributes(attributes: dict[str, Any]) -> dict[str, Any]:
         return {name: value for name, value in attributes.items() if name not in ("keeps", "spec")}
     if "copy" in attributes:  # only the browser knows where the site is
         return attributes | {"copy": ""}
-    key = attributes.get("bind", "")
-    if attributes.get("type") == "range" and "stops" not in attributes and is_endless(key):
-        return attributes | {"max": stops(key)[-1]}
     return attributes
 
 
@@ -101,11 +100,7 @@ def _link_to_app(anchor: Element, lang: str, app: str) -> Element:
 
 
 def _going_round(button: Element, link: Lesson) -> Content:
-    """An endless button returns to the first value, and a note says how many there are."""
-    patch = button.attributes["set"]
-    key = next(key for key in patch if is_endless(key))
-    values = stops(key)
-    if patch[key] not in values:
-        button = button._replace(attributes=button.attributes | {"set": patch | {key: values[0]}})
-    place = values.index(getattr(link, key)) + 1
-    return [button, note(Words(link.lang)("site.one_of", place=place, count=len(values)))]
+    """After the last seed the button returns to the first, and a note says how many there are."""
+    attributes = button.attributes | {"set": {"seed": (link.seed + 1) % SEEDS}}
+    place = Words(link.lang)("site.one_of", place=link.seed + 1, count=SEEDS)
+    return [button._replace(attributes=attributes), note(place)]

@@ -1,24 +1,22 @@
 """Every page that a chapter can show.
 
 Nothing lists a chapter's controls. Its page depends only on the link keys that its `build` reads,
-so the search moves each of those a stop at a time, and presses the page's buttons, until it finds
-nothing new. A figure brings a value that it lacks into range, and the search ends there.
+so the search moves each of those a stop at a time, until it finds nothing new. A figure brings a
+value that it lacks into range, and the search ends there.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
 from rnnviz.pages.lesson import page as lesson
-from rnnviz.pages.lesson.chapter import Chapter
+from rnnviz.pages.lesson.chapter import PAGE_KEYS, Chapter
 from rnnviz.pages.lesson.contents import Lesson
-from rnnviz.ui.board import Patch
-from rnnviz.ui.markup import Content, Element, flatten
 from rnnviz.words import Words
 
-_MOST_STOPS = 101  # a key with more counts as endless
-_FIRST_STOPS = 6  # that are computed of an endless key
-_FIGURE_KEYS = [key for key in Lesson.model_fields if key not in ("lang", "chapter", "present")]
+SEEDS = 6  # that are computed, of the billions that a link may have
+
+_keys_read: set[str] = set()
 
 
 class ComputedPage(NamedTuple):
@@ -27,49 +25,48 @@ class ComputedPage(NamedTuple):
     keys: list[str]  # that the chapter read
 
 
+class _Watched(Lesson, frozen=True):
+    """A link that notes each key in `_keys_read`, as it is read."""
+
+    def __getattribute__(self, name: str) -> Any:
+        _keys_read.add(name)
+        return super().__getattribute__(name)
+
+
 @cache
 def stops(key: str) -> list[Any]:
     """The values of a link key that the site has."""
+    if key == "seed":
+        return list(range(SEEDS))
     if Lesson.options(key):
         return list(Lesson.options(key))
-    low, _ = Lesson.bounds(key)
-    count = _FIRST_STOPS if is_endless(key) else _stop_count(key)
-    return [round(low + index * Lesson.stride(key), 10) for index in range(count)]
-
-
-def is_endless(key: str) -> bool:
-    """Whether it has too many values to compute, as a seed has. The site has its first few."""
-    return key in _FIGURE_KEYS and not Lesson.options(key) and _stop_count(key) > _MOST_STOPS
-
-
-def _stop_count(key: str) -> int:
     low, high = Lesson.bounds(key)
-    return int(round((high - low) / Lesson.stride(key)) + 1)
+    stride = Lesson.stride(key)
+    count = round((high - low) / stride) + 1
+    return [round(low + index * stride, 10) for index in range(count)]
 
 
 def compute(link: Lesson) -> ComputedPage:
     """Builds the link's chapter, past the cache, to see which keys it reads."""
-    read = set()
-
-    class _Watched(Lesson, frozen=True):
-        """A link that notes each key as it is read."""
-
-        def __getattribute__(self, name: str) -> Any:
-            read.add(name)
-            return super().__getattribute__(name)
-
     t = Words(link.lang)
-    chapter = lesson.build_afresh(t, _Watched.model_construct(**dict(link)))
-    keys = [key for key in _FIGURE_KEYS if key in read]
+    watched = _Watched.model_construct(**dict(link))
+    _keys_read.clear()
+    chapter = lesson.build_afresh(t, watched)
+    keys = [key for key in Lesson.model_fields if key in _keys_read and key not in PAGE_KEYS]
     shown = lesson.as_shown(t, link, chapter)
     opening = Lesson(lang=link.lang, chapter=link.chapter)
     return ComputedPage(opening.replace(**{key: shown[key] for key in keys}), chapter, keys)
 
 
+def examples(opening: Lesson) -> dict[int, int]:
+    """The one that is shown for each `example`. A link may name one that is not on offer."""
+    return {n: compute(opening.replace(example=n)).link.example for n in stops("example")}
+
+
 def all_pages(opening: Lesson) -> Iterator[ComputedPage]:
-    """The first is the page that the chapter opens on."""
-    waiting = [opening]
-    asked = {opening}  # links that need not be computed again
+    """The search starts from every `example`, since the numbers of those on offer have gaps."""
+    waiting = [opening.replace(example=n) for n in stops("example")]
+    asked = set(waiting)  # links that need not be computed again
     found = set()  # links as they are shown. Several that are asked for may lead to one.
     while waiting:
         page = compute(waiting.pop())
@@ -78,44 +75,15 @@ def all_pages(opening: Lesson) -> Iterator[ComputedPage]:
         found.add(page.link)
         asked.add(page.link)
         yield page
-        for patch in _changes(page):
-            link = page.link.replace(**patch)
+        for link in _neighbours(page):
             if link not in asked:
                 asked.add(link)
                 waiting.append(link)
 
 
-def _changes(page: ComputedPage) -> Iterator[Patch]:
-    """Those that lead on from a page: its answer, each key's next stops, and its buttons."""
-    yield page.chapter.reveal
+def _neighbours(page: ComputedPage) -> Iterator[Lesson]:
+    """The links that are at most one stop away, on one key."""
     for key in page.keys:
         place = stops(key).index(getattr(page.link, key))
-        for neighbour in stops(key)[max(place - 1, 0) : place + 2]:
-            yield {key: neighbour}
-    for patch in _button_patches([page.chapter.figure, page.chapter.more]):
-        if all(key in page.keys and value in stops(key) for key, value in patch.items()):
-            yield patch
-
-
-def _button_patches(content: Content) -> Iterator[Patch]:
-    for part in flatten(content):
-        if isinstance(part, Element):
-            if "set" in part.attributes:
-                yield part.attributes["set"]
-            yield from _button_patches(part.children)
-
-
-def renamed_values(opening: ComputedPage) -> Mapping[str, Mapping[int, int]]:
-    """By key, the numbers that stand for another, as an `example` of the other language does.
-
-    One that is only past the figure's end is not among them: the nearest page is right for that.
-    """
-    renamed = {}
-    for key in opening.keys:
-        if Lesson.model_fields[key].annotation is not int:
-            continue
-        links = {value: compute(opening.link.replace(**{key: value})).link for value in stops(key)}
-        shown = {value: getattr(link, key) for value, link in links.items()}
-        last = max(shown.values())
-        renamed[key] = {value: to for value, to in shown.items() if to not in (value, last)}
-    return renamed
+        for value in stops(key)[max(place - 1, 0) : place + 2]:
+            yield page.link.replace(**{key: value})

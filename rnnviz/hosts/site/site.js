@@ -17,9 +17,10 @@ import { bodyOf, fetchChapter, nearestPage } from "./chapter.js";
  */
 
 const GUESSES_ENTRY = "rnnviz guesses";
-const PAGE_KEYS = ["lang", "chapter", "present"]; // the others belong to a chapter's figure
 
 const site = documentData();
+/** @type {string[]} a link's other keys belong to its chapter's figure */
+const PAGE_KEYS = site.pageKeys;
 const root = /** @type {HTMLElement} */ (document.querySelector("main"));
 const board = new Board(root, change, site.plotly);
 const address = new Address(site);

@@ -13,6 +13,7 @@ from rnnviz.ui.board import Patch
 from rnnviz.ui.markup import Content
 
 CHANGES, STAYS = 1, 2  # the options of a question that asks whether something changes
+PAGE_KEYS = ("lang", "chapter", "present")  # a link's other keys belong to its chapter's figure
 
 
 class LessonKeys(Link, frozen=True):

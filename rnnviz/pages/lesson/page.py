@@ -6,8 +6,8 @@ answer. That is kept apart from the reader's own guesses.
 """
 
 from rnnviz.data.migrations import lesson_example
-from rnnviz.pages.lesson.chapter import Chapter
-from rnnviz.pages.lesson.contents import CHAPTERS, Lesson, Prose, prose
+from rnnviz.pages.lesson.chapter import PAGE_KEYS, Chapter
+from rnnviz.pages.lesson.contents import CHAPTERS, Lesson, prose
 from rnnviz.ui.cache import by_link
 from rnnviz.ui.kept import Kept
 from rnnviz.ui.markup import Content, Element, el, flatten, rich
@@ -24,7 +24,7 @@ _SLIDES = [
     for number in range(1, len(CHAPTERS) + 1)
     for answered in (0, 1)
 ]
-_FIGURE_KEYS = ("step", "layer", "dir", "unit", "fold")  # that a scene has too
+_SCENE_KEYS = ("step", "layer", "dir", "unit", "fold")  # that a scene brings in range
 
 
 class Guesses(Kept):
@@ -52,18 +52,17 @@ def chapter_page(visit: Visit, chapter: Chapter) -> PageContent:
     t, settings = visit.t, visit.link_as(Lesson)
     guesses = visit.state(Guesses)
     guess = guesses.of(settings)
-    shown = as_shown(t, settings, chapter)
     body = el(
         "article.lesson",
         _contents(t, settings.chapter),
         visit.notices(),
-        article(t, settings.chapter, chapter, guess, is_revealed=chapter.is_revealed(shown)),
+        _article(t, settings, chapter, guess),
         _footer(visit, settings.chapter),
         remote(t, _SLIDES, f"{settings.chapter} / {len(CHAPTERS)}"),
         keeps="guesses",
         spec=guesses.spec("sessionStorage"),
     )
-    state = shown | {"guess": guess, "answered": int(guess != _NO_GUESS)}
+    state = as_shown(t, settings, chapter) | {"guess": guess, "answered": int(guess != _NO_GUESS)}
     return PageContent(body, state, scroll_key=str(settings.chapter))
 
 
@@ -84,8 +83,8 @@ def as_shown(t: Words, settings: Lesson, chapter: Chapter) -> dict[str, object]:
     shown |= chapter.state
     if chapter.scene is None:
         return shown
-    figure_state = chapter.scene.state()
-    return shown | {key: figure_state[key] for key in _FIGURE_KEYS}
+    scene_state = chapter.scene.state()
+    return shown | {key: scene_state[key] for key in _SCENE_KEYS}
 
 
 def _actions(visit: Visit) -> dict[str, Action]:
@@ -99,7 +98,7 @@ def _actions(visit: Visit) -> dict[str, Action]:
             visit.change(build(visit.t, settings).reveal)
 
     def reset_figure(_chapter: object = None) -> None:
-        visit.change(Lesson().model_dump(exclude={"lang", "chapter", "present"}))
+        visit.change(Lesson().model_dump(exclude=set(PAGE_KEYS)))
         reveal_if_answered()
 
     def guess(option: int) -> None:
@@ -139,11 +138,9 @@ def _contents(t: Words, current: int) -> Content:
     return el("nav.contents", opener, el("div.chapters", lists), aria_label=t("lesson.chapter"))
 
 
-def article(
-    t: Words, number: int, chapter: Chapter, guess: int, *, is_revealed: bool = True
-) -> Content:
+def _article(t: Words, settings: Lesson, chapter: Chapter, guess: int) -> Content:
     """A chapter's prose, with its gaps filled, around its figure and its question."""
-    text = prose(t.lang)[number - 1]
+    text = prose(t.lang)[settings.chapter - 1]
 
     def filled(template: str) -> Content:
         return rich(template, **chapter.facts)
@@ -157,7 +154,7 @@ def article(
     first_screen = el(
         "div.first-screen",
         el("section.stack.live", figure, el("p.caption", filled(text.caption), slide="caption")),
-        el("div.stack", _question(t, text, chapter, guess, is_revealed=is_revealed), onward),
+        el("div.stack", question(t, settings, chapter, guess), onward),
     )
     below = el(
         "div.prose.stack",
@@ -174,24 +171,21 @@ def article(
         el("p.lead", filled(text.lead)),
         first_screen,
         below,
-        id=f"chapter-{number}",
+        id=f"chapter-{settings.chapter}",
     )
 
 
-def answered_questions(t: Words, settings: Lesson, chapter: Chapter) -> dict[int, Element]:
-    """The question's card after each guess. It is all that a guess changes on a link's page."""
+def question(t: Words, settings: Lesson, chapter: Chapter, guess: int) -> Element:
+    """The question's card. It is all that a guess changes on a link's page."""
     text = prose(t.lang)[settings.chapter - 1]
-    is_revealed = chapter.is_revealed(as_shown(t, settings, chapter))
-    guesses = [*range(1, len(text.options) + 1), JUST_SHOWN]
-    return {guess: _question(t, text, chapter, guess, is_revealed=is_revealed) for guess in guesses}
-
-
-def _question(t: Words, text: Prose, chapter: Chapter, guess: int, *, is_revealed: bool) -> Element:
     options = {n: rich(option, **chapter.facts) for n, option in enumerate(text.options, 1)}
-    answered: Content = None
-    if guess != _NO_GUESS and not is_revealed:  # the answer's numbers are not the figure's
+    answered: Content
+    if guess == _NO_GUESS:
+        answered = None
+    elif not chapter.is_revealed(as_shown(t, settings, chapter)):
+        # The answer's numbers are not those of this figure.
         answered = button(t("lesson.reveal"), {"guess": guess})
-    elif guess != _NO_GUESS:
+    else:
         if guess == chapter.answer:
             verdict = el("strong", t("lesson.right"))
         else:

@@ -4,9 +4,9 @@ import pytest
 import torch
 
 from rnnviz.pages.lesson.contents import Lesson
-from rnnviz.pages.lesson.page import article, build
+from rnnviz.pages.lesson.page import build
 from rnnviz.words import Words
-from tests.helpers import chains, close, numbers, text_of
+from tests.helpers import chains, close, numbers
 
 pytestmark = pytest.mark.parametrize("lang", ["zh", "en"])
 
@@ -42,5 +42,3 @@ def test_the_answer_is_ten_levels_and_shows_the_whole_tree(lang):
     found = build(Words(lang), Lesson(chapter=17))
     assert (found.answer, found.facts["long_levels"], found.reveal) == (3, 10, {"level": 4})
     assert "10⁻¹" in found.facts["gap"]  # under 10⁻¹⁰
-    text = text_of(article(Words(lang), 17, found, guess=1))
-    assert not any(raw in text for raw in ("**", "$", "{", "`"))

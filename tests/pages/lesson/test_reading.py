@@ -1,4 +1,7 @@
-"""What chapters 1 to 8 say of their figures. tests/bridge/test_script.py runs their PyTorch."""
+"""Every chapter's prose, and what chapters 1 to 8 say of their figures.
+
+tests/bridge/test_script.py runs their PyTorch.
+"""
 
 import json
 from urllib.parse import parse_qsl
@@ -8,8 +11,9 @@ import pytest
 
 from rnnviz.data.migrations import lesson_example
 from rnnviz.pages.lesson.contents import CHAPTER_NAMES, Lesson, prose
-from rnnviz.pages.lesson.page import article, build
+from rnnviz.pages.lesson.page import build, page
 from rnnviz.ui.markup import flatten
+from rnnviz.ui.visit import Visit
 from rnnviz.words import Words
 from tests.helpers import (
     ROOT,
@@ -32,6 +36,14 @@ def answered(number, lang):
     return chapter(number, lang, **chapter(number, lang).reveal)
 
 
+def before_and_after_a_guess(number, lang):
+    """The text of the whole page."""
+    visit = Visit(link=Lesson(lang=lang, chapter=number))
+    before = text_of(page(visit).body)
+    visit.change({"guess": 1})
+    return before, text_of(page(visit).body)
+
+
 def tags(number, example):
     return chapter(number, "en", example=example).scene.trace.tags
 
@@ -48,9 +60,18 @@ def row_numbers(row):
 @pytest.mark.parametrize("lang", ["zh", "en"])
 def test_the_computed_answers_are_the_ones_that_the_prose_explains(lang):
     assert [chapter(number, lang).answer for number in range(1, 9)] == [2, 2, 1, 2, 3, 2, 2, 2]
-    for number in range(1, 9):
-        text = text_of(article(Words(lang), number, chapter(number, lang), guess=1))
-        assert not any(raw in text for raw in ("**", "$", "{", "`"))
+
+
+@pytest.mark.parametrize("lang", ["zh", "en"])
+@pytest.mark.parametrize("number", range(1, len(CHAPTER_NAMES) + 1))
+def test_no_blank_or_mark_is_left_in_the_prose(number, lang):
+    before, after = before_and_after_a_guess(number, lang)
+    look_up = Words(lang)("lesson.look_up")  # which comes with the answer
+    assert look_up in after and look_up not in before
+    assert not any(raw in before + after for raw in ("**", "$", "{", "`"))
+    if number > 8:  # the earlier ones offer their Chinese sentences in English too
+        has_chinese = any("一" <= character <= "鿿" for character in after)
+        assert has_chinese == (lang == "zh")
 
 
 def test_every_chapters_files_are_in_the_contents():
@@ -163,9 +184,9 @@ def test_each_lesson_teaches_on_its_own_language(number):
     for shown in (chapter, answered):
         assert shown(number, "en").scene.settings.text.isascii()
         assert not shown(number, "zh").scene.settings.text.isascii()
-    page = text_of(article(Words("en"), number, chapter(number, "en"), guess=1))
     offered = "".join(map(text_of, elements(chapter(number, "en").figure, "button")))
-    assert page.count("画") == offered.count("画")
+    for text in before_and_after_a_guess(number, "en"):
+        assert text.count("画") == offered.count("画")
 
 
 def test_the_worked_example_is_glossed_in_english():

@@ -5,7 +5,7 @@ import torch
 
 from rnnviz.data.model_files import shipped
 from rnnviz.pages.lesson.contents import CHAPTER_NAMES, Lesson, prose
-from rnnviz.pages.lesson.page import article, build
+from rnnviz.pages.lesson.page import build
 from rnnviz.pages.lesson.writers import TEXT, writer_name
 from rnnviz.topics.language.prediction import Predictor
 from rnnviz.topics.modern.networks import shipped_model
@@ -56,7 +56,6 @@ def test_the_last_chapter_hides_its_answer_and_then_shows_that_none_wins_both(la
         assert {line["x"][-1] for line in lines} == {hardest}
         assert [line["legendgroup"] for line in lines if line["y"][-1] > 0.6] == winners
     assert before.answer == after.answer == 1
-    assert "{" not in text_of(article(t, LAST, after, guess=1))
     assert prose(lang)[-1].summary and not prose(lang)[15].summary
 
 

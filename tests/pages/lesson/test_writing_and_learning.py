@@ -11,7 +11,7 @@ import torch
 
 from rnnviz.data.model_files import shipped
 from rnnviz.pages.lesson.contents import Lesson, prose
-from rnnviz.pages.lesson.page import article, build
+from rnnviz.pages.lesson.page import build
 from rnnviz.topics.backprop.exercise import exercise_of
 from rnnviz.topics.forecast.task import Wave
 from rnnviz.topics.translation.model import translate
@@ -84,10 +84,6 @@ def test_the_prose_explains_the_computed_answer_and_a_guess_changes_the_figure(n
     assert before.answer == after.answer == ANSWERS[number]
     assert before.facts == after.facts
     assert repr(before.figure) != repr(after.figure)
-    text = text_of(article(Words(lang), number, after, guess=1))
-    assert not any(raw in text for raw in ("**", "$", "{", "`"))
-    has_chinese = any("一" <= character <= "鿿" for character in text)
-    assert has_chinese == (lang == "zh")
 
 
 @pytest.mark.parametrize("number", ANSWERS)
