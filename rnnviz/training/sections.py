@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar, Generic, TypeVar, cast
 
 import numpy as np
@@ -10,13 +11,12 @@ import numpy as np
 from rnnviz.arrays import Array
 from rnnviz.core.model import Model
 from rnnviz.errors import RnnvizError
-from rnnviz.scene.settings import Settings
+from rnnviz.scene.settings import Settings, check_length
 from rnnviz.training.norms import norm_chart
 from rnnviz.training.run import Run
 from rnnviz.training.settings import RunSettings
 from rnnviz.training.task import E_co, Evaluation, Task
 from rnnviz.training.trials import Checkpoint
-from rnnviz.ui.board import Figure
 from rnnviz.ui.cache import remember
 from rnnviz.ui.charts import curves
 from rnnviz.ui.markup import Content, Element, el, number, percent, say
@@ -75,19 +75,21 @@ class Sections(Generic[Task_co, E_co]):
     def picture(self) -> Content:
         """What makes the task's claim: the networks beside their baselines."""
         score_name = self.t(f"{self.settings.task}.score")
-        return chart(self.t, score_name, self.score_figure(score_name), "score")
+        return self.score_chart(score_name, score_name)
 
     def verdict(self) -> Content:
         """The one thing to notice, once training has ended."""
-        run, latest = self.run, self.run.latest()
+        t, run, latest = self.t, self.run, self.run.latest()
         if not self.has_ended:
             return None
-        divergence = self.divergence()
-        if divergence:
-            return divergence
+        diverged = {network: last.step for network, last in latest.items() if last.diverged}
+        if diverged:
+            networks = t("app.comma").join(self.titles()[network] for network in diverged)
+            said = t("train.diverged", networks=networks, step=min(diverged.values()) + 1)
+            return el("p.notice", said, role="alert", data_verdict="diverged")
         unfinished = [last.step for last in latest.values() if not last.is_last]
         if unfinished:
-            said = self.t("train.unfinished", step=min(unfinished), steps=run.recipe.steps)
+            said = t("train.unfinished", step=min(unfinished), steps=run.recipe.steps)
             return point(said, verdict="unfinished")
         return self.result()
 
@@ -146,11 +148,21 @@ class Sections(Generic[Task_co, E_co]):
         """Where its training starts."""
         return self.run.task.initial_model(self.run.specs[network], self.run.recipe.seed)
 
+    def shown_step(self, network: str) -> int:
+        """The step of training that the slider has gone back to, or else the last."""
+        return self.run.kept_step(network, self.position)
+
+    def shown_model(self, network: str) -> Model:
+        """At that step. A network that has not begun is untrained."""
+        if not self.run.kept(network):
+            return self.untrained(network)
+        return self.run.model(network, self.shown_step(network))
+
     def before_training(self, make: Callable[[], T]) -> T:
         """A task's one picture of its untrained networks. Visitors share it."""
         run = self.run
         start = run.recipe._replace(steps=0, rate=0, clip=0)
-        return remember((run.settings.task, run.task.fingerprint, start, self.t.lang), make)
+        return remember((run.settings.task, run.task.fingerprint, start), make)
 
     def explore_link(self, network: str, step: int, text: str) -> Element:
         """A way into Explore for one trained network."""
@@ -186,30 +198,28 @@ class Sections(Generic[Task_co, E_co]):
         rows = [[self.coloured(name), f"{spec.parameters:,}"] for name, spec in specs.items()]
         return table(label, [self.t("train.whose"), label], rows, "data.prose")
 
-    def scrubber(self) -> Content:
-        """The slider that goes back through training."""
-        stops = self.run.stops
-        if not stops:
-            return None
-        shown = self.t("train.after", step=stops[self.position])
-        return slider(self.t("train.scrub"), "position", 0, len(stops) - 1, shown=shown)
-
     def input_card(
-        self, title: str, label: str, examples: Sequence[str], show: Callable[[str], Content]
+        self, label: str, examples: Sequence[str], show: Callable[[str], Content], title: str = ""
     ) -> Content:
         """A box for a text to try, at any point of training, above what `show` makes of it."""
+        t, stops = self.t, self.run.stops
         try:
-            body = show(self.text)
+            body = show(check_length(self.text))
         except RnnvizError as error:
-            body = refusal(self.t, error)
+            body = refusal(t, error)
         box = text_box(label, "text", placeholder=self.task.example(self.run.recipe))
         buttons = [
             button(shortened(each, _LONGEST_BUTTON), {"text": each, "step": 1}) for each in examples
         ]
-        controls = [row(box, el("div.pills.examples", buttons)), row(self.scrubber())]
+        go_back = None
+        if stops:
+            shown = t("train.after", step=stops[self.position])
+            go_back = slider(t("train.scrub"), "position", 0, len(stops) - 1, shown=shown)
+        controls = [row(box, el("div.pills.examples", buttons)), row(go_back)]
+        title = title or t("train.try_input" if stops else "train.untrained")
         return el("div", card(title, controls, body), id="one-input")
 
-    @property
+    @cached_property
     def text(self) -> str:
         """What that box holds, or else the task's example."""
         text = self.settings.text or self.task.example(self.run.recipe)
@@ -226,15 +236,6 @@ class Sections(Generic[Task_co, E_co]):
             rows.append(Score(network, title, sees(network), score, ceiling, way_in))
         return scoreboard(self.t, headline, rows)
 
-    def divergence(self) -> Element | None:
-        t, titles = self.t, self.titles()
-        steps = {name: last.step for name, last in self.run.latest().items() if last.diverged}
-        if not steps:
-            return None
-        networks = t("app.comma").join(titles[network] for network in steps)
-        said = t("train.diverged", networks=networks, step=min(steps.values()) + 1)
-        return el("p.notice", said, role="alert", data_verdict="diverged")
-
     def series(self, value: Callable[[Checkpoint[E_co]], float]) -> dict[str, Array]:
         """For each network, [2, checkpoints]: the steps, and a value at each."""
         found = {network: curves.no_points(2) for network in self.run.specs}
@@ -243,22 +244,20 @@ class Sections(Generic[Task_co, E_co]):
             found[network] = np.array(points).T
         return found
 
-    def score_figure(self, axis_title: str) -> Figure:
+    def score_chart(self, title: str, axis_title: str) -> Content:
+        """Each network's score as training goes on, under its ceiling."""
         run = self.run
-        ceilings = {}
-        for network, spec in run.specs.items():
-            ceiling = run.task.ceiling(spec)
-            if ceiling is not None:
-                ceilings[network] = ceiling
-        return curves.learning(
+        ceilings = {network: run.task.ceiling(spec) for network, spec in run.specs.items()}
+        figure = curves.learning(
             self.t,
             self.series(lambda checkpoint: checkpoint.evaluation.score),
             self.titles(),
             run.recipe.steps,
             axis_title,
             share=run.task.score_is_share,
-            ceilings=ceilings,
+            ceilings={network: best for network, best in ceilings.items() if best is not None},
         )
+        return chart(self.t, title, figure, "score")
 
     def loss_chart(self) -> Content:
         t = self.t

@@ -3,7 +3,7 @@
 import math
 from functools import partial
 
-from rnnviz.core.model import trace_tokens
+from rnnviz.core.model import Model, trace_tokens
 from rnnviz.scene.settings import read
 from rnnviz.topics.judging import verdicts
 from rnnviz.topics.judging.own_data import OwnJudged, counts
@@ -13,14 +13,7 @@ from rnnviz.training.listing import TaskListing
 from rnnviz.training.sections import Sections
 from rnnviz.training.task import RECURRENT
 from rnnviz.ui.markup import Content, el, percent, say
-from rnnviz.ui.parts import (
-    card,
-    chart,
-    grid,
-    note,
-    point,
-    shortened,
-)
+from rnnviz.ui.parts import card, chart, grid, note, point, shortened
 
 _PREVIEWED = 12  # sentences
 _FEW = 100  # held-out sentences, under which a score is mostly luck
@@ -63,11 +56,11 @@ class JudgingSections(Sections[Judging, JudgingEvaluation]):
         if not self.has_ended:
             return why
         examples = self.task.examples
-        return [why, self.input_card(t("judge.try"), t("control.text"), examples, self._two_orders)]
+        return [why, self.input_card(t("control.text"), examples, self._two_orders, t("judge.try"))]
 
     def details(self) -> Content:
         t = self.t
-        course = chart(t, t("judge.score"), self.score_figure(t("axis.accuracy")), "score")
+        course = self.score_chart(t("judge.score"), t("axis.accuracy"))
         confusion = self._confusion_card() if self.has_ended else None
         return [confusion, grid(course, self.loss_chart()), self.sizes(), self._grammar_preview()]
 
@@ -110,13 +103,14 @@ class JudgingSections(Sections[Judging, JudgingEvaluation]):
         """The sentence, beside the same tokens in another order."""
         t, task = self.t, self.task
         tokens = read(text, "auto", task.input.vocabulary)
-        running = self._verdicts(tokens)
+        models = {network: self.shown_model(network) for network in self.run.specs}
+        running = _running(models, tokens)
         # Of two labels, always the same one is followed, so that up always means the same.
         label = task.classes[0] if len(task.classes) == 2 else running[RECURRENT.name].label
         sides = [self._side(tokens, running, label, "verdict")]
         other = task.reordered(tokens)
         if other != [token.lower() for token in tokens]:
-            sides.append(self._side(other, self._verdicts(other), label, "reordered-verdict"))
+            sides.append(self._side(other, _running(models, other), label, "reordered-verdict"))
         has_unknown = bool(task.input.vocabulary.unknown_among(tokens))
         reordered = el("p", t("judge.reordered")) if len(sides) > 1 else None
         legend = note(
@@ -124,13 +118,6 @@ class JudgingSections(Sections[Judging, JudgingEvaluation]):
             t("tags.unknown") if has_unknown else None,
         )
         return [reordered, grid(sides), legend]
-
-    def _verdicts(self, tokens: list[str]) -> dict[str, RunningVerdict]:
-        found = {}
-        for network in self.run.specs:
-            model = self.run.model(network, self.run.kept_step(network, self.position))
-            found[network] = RunningVerdict.of(trace_tokens(model, tokens))
-        return found
 
     def _side(
         self, tokens: list[str], running: dict[str, RunningVerdict], label: str, name: str
@@ -148,12 +135,15 @@ class JudgingSections(Sections[Judging, JudgingEvaluation]):
         t, run = self.t, self.run
         matrices = []
         for network in run.specs:
-            step = run.kept_step(network, self.position)
-            confusion = run.evaluation(network, step).confusion
+            confusion = run.evaluation(network, self.shown_step(network)).confusion
             title = self.coloured(network)
             matrices.append(verdicts.confusion_matrix(t, title, self.task.classes, confusion))
         legend = note(t("judge.confusion_note", step=run.stops[self.position]))
         return card(t("judge.confusion"), grid(matrices, wide=len(self.task.classes) > 5), legend)
+
+
+def _running(models: dict[str, Model], tokens: list[str]) -> dict[str, RunningVerdict]:
+    return {name: RunningVerdict.of(trace_tokens(model, tokens)) for name, model in models.items()}
 
 
 JUDGING = TaskListing(

@@ -86,7 +86,7 @@ class NextTokenSections(Sections[Language, LanguageEvaluation]):
         highest = max((max(e.score, e.training_loss) for e in evaluations), default=guessing)
         charts = []
         for network in run.specs:
-            curve = run.curve(network) if network in run.latest() else []
+            curve = run.curve(network)
             points = [(p.step, p.evaluation.training_loss, p.evaluation.score) for p in curve]
             losses = np.array(points).T if points else curves.no_points(3)
             figure = curves.two_losses(t, network, losses, run.recipe.steps, highest)

@@ -2,8 +2,6 @@
 
 from functools import cache
 
-from rnnviz.core.model import Model
-from rnnviz.scene.settings import check_length
 from rnnviz.topics.modern.figures import accuracy_by_difficulty, states_or_attention, try_input
 from rnnviz.topics.modern.tasks import Lookup, Parity, Puzzle, PuzzleEvaluation
 from rnnviz.training.listing import TaskListing
@@ -45,10 +43,9 @@ class PuzzleSections(Sections[Puzzle, PuzzleEvaluation]):
     def results(self) -> Content:
         t, task = self.t, self.task
         reasons = [el("p", say(t, f"{task.name}.{part}")) for part in ("proved", "observed")]
-        title = t("translate.try" if self.run.stops else "translate.untrained")
         return [
             el("div.grid", reasons, id="reasons"),
-            self.input_card(title, t(f"{task.name}.input"), task.examples, self._through_all),
+            self.input_card(t(f"{task.name}.input"), task.examples, self._through_all),
             self._table(),
         ]
 
@@ -68,11 +65,11 @@ class PuzzleSections(Sections[Puzzle, PuzzleEvaluation]):
 
     def _through_all(self, text: str) -> Content:
         t, run = self.t, self.run
-        tokens = self.task.tokens(check_length(text))
+        tokens = self.task.tokens(text)
         right = self.task.answer(tokens)
         rows, pictures = [], []
         for network in run.specs:
-            model = self._model(network)
+            model = self.shown_model(network)
             attempt = try_input(self.task, model, tokens)
             mark = "puzzle.right" if attempt.answer == right else "puzzle.wrong"
             answer = t(mark, answer=tag_name(t, attempt.answer))
@@ -90,12 +87,6 @@ class PuzzleSections(Sections[Puzzle, PuzzleEvaluation]):
             grid(pictures),
             note(t("puzzle.key")),
         ]
-
-    def _model(self, network: str) -> Model:
-        """At the point of training on show."""
-        if not self.run.kept(network):
-            return self.untrained(network)
-        return self.run.model(network, self.run.kept_step(network, self.position))
 
 
 PARITY = TaskListing(

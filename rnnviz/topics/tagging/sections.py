@@ -3,7 +3,7 @@
 import math
 from functools import partial
 
-from rnnviz.topics.tagging.inspection import Inspection
+from rnnviz.topics.tagging.inspection import mistakes_card, sentence_card
 from rnnviz.topics.tagging.own_data import PREVIEWED, OwnSentences, counts, listed
 from rnnviz.topics.tagging.task import Tagging, TaggingEvaluation, grammar
 from rnnviz.training.listing import TaskListing
@@ -39,7 +39,7 @@ class TaggingSections(Sections[Tagging, TaggingEvaluation]):
             t(headline, count=task.counted_tokens),
             sees=lambda network: t(f"train.sees_{network}", window=window),
         )
-        course = chart(t, t("train.course"), self.score_figure(t("axis.accuracy")), "score")
+        course = self.score_chart(t("train.course"), t("axis.accuracy"))
         return el("div.split", scores, course)
 
     def result(self) -> Content:
@@ -63,7 +63,7 @@ class TaggingSections(Sections[Tagging, TaggingEvaluation]):
         t = self.t
         why_ceilings = el("p", say(t, "train.ceiling"))
         why_not_a_window = None if self.run.settings.is_own else el("p", say(t, "train.window"))
-        sentence = Inspection(self).sentence_card() if self.has_ended else None
+        sentence = sentence_card(self) if self.has_ended else None
         return [grid(why_ceilings, why_not_a_window), sentence]
 
     def details(self) -> Content:
@@ -71,7 +71,7 @@ class TaggingSections(Sections[Tagging, TaggingEvaluation]):
         return [
             grid(self._accuracy_on_all(), self.loss_chart()),
             self.sizes(),
-            Inspection(self).mistakes_card() if self.has_ended else None,
+            mistakes_card(self) if self.has_ended else None,
             None if self.run.settings.is_own else _grammar_preview(t, self.task),
         ]
 

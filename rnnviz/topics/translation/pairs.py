@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from datetime import date, timedelta
-from functools import cached_property
 from string import digits
 from typing import NamedTuple
 
@@ -69,17 +68,10 @@ class Dates(PairRule):
         return [TextPair(self.written(day), day.isoformat()) for day in days]
 
     def answer(self, source: str) -> str | None:
-        day = self._days.get(source)
-        return None if day is None else day.isoformat()
-
-    @cached_property
-    def _days(self) -> dict[str, date]:
-        days = map(date.fromordinal, range(FIRST_DAY.toordinal(), LAST_DAY.toordinal() + 1))
-        return {self.written(day): day for day in days}
-
-    def __getstate__(self) -> dict[str, object]:
-        """The table of days is large, and training does not need it."""
-        return {}
+        """It is looked for among the days of the year that the source names."""
+        years = [year for year in range(FIRST_DAY.year, LAST_DAY.year + 1) if str(year) in source]
+        days = (date(year, 1, 1) + timedelta(offset) for year in years for offset in range(366))
+        return next((day.isoformat() for day in days if self.written(day) == source), None)
 
 
 class ChineseDates(Dates):

@@ -3,7 +3,6 @@
 from functools import partial
 
 from rnnviz.errors import RnnvizError
-from rnnviz.scene.settings import check_length
 from rnnviz.text.labels import token_label
 from rnnviz.topics.translation.figures import alignment, attention_sums, exact_by_length
 from rnnviz.topics.translation.model import Translation, translate
@@ -22,12 +21,7 @@ from rnnviz.training.listing import TaskListing
 from rnnviz.training.sections import Sections
 from rnnviz.ui.cache import remember
 from rnnviz.ui.markup import Content, el, percent, say
-from rnnviz.ui.parts import (
-    button,
-    chart,
-    note,
-    point,
-)
+from rnnviz.ui.parts import button, chart, note, point
 
 MAX_INPUT = 24  # tokens
 
@@ -39,7 +33,8 @@ class TranslatingSections(Sections[Translating, TranslationEvaluation]):
 
     def question(self) -> Content:
         example = self.task.example(self.run.recipe)
-        return say(self.t, "translate.question", source=example, target=self._answer(example))
+        answer = self.task.pairs.answer(example)
+        return say(self.t, "translate.question", source=example, target=answer)
 
     def result(self) -> Content:
         latest = self.run.latest()
@@ -59,24 +54,16 @@ class TranslatingSections(Sections[Translating, TranslationEvaluation]):
     def picture(self) -> Content:
         t, latest = self.t, self.run.latest()
         shares = {network: last.evaluation.by_length for network, last in latest.items()}
-        course = self.score_figure(t("translate.score"))
         return el(
             "div.split",
             chart(t, t("translate.length_chart"), exact_by_length(t, shares), "lengths"),
-            chart(t, t("translate.score_chart"), course, "score"),
+            self.score_chart(t("translate.score_chart"), t("translate.score")),
         )
 
     def results(self) -> Content:
-        t, examples = self.t, self.task.pairs.examples
-        title = t("translate.try" if self.run.stops else "translate.untrained")
-        return [
-            self.input_card(title, t("translate.input"), examples, self._through_both),
-            self._table(),
-        ]
-
-    def _table(self) -> Content:
         t, score_name = self.t, self.t("translate.score")
         return [
+            self.input_card(t("translate.input"), self.task.pairs.examples, self._through_both),
             self.network_table(score_name, {score_name: self.latest_score}, t("train.model")),
             note(t("translate.note", count=HELD_OUT)),
         ]
@@ -85,7 +72,7 @@ class TranslatingSections(Sections[Translating, TranslationEvaluation]):
 
     def _tokens(self, text: str) -> list[str]:
         vocabulary = self.task.vocabulary
-        tokens = vocabulary.tokens(check_length(text))
+        tokens = vocabulary.tokens(text)
         if not tokens:
             raise RnnvizError("no_text")
         if len(tokens) > MAX_INPUT:
@@ -100,16 +87,12 @@ class TranslatingSections(Sections[Translating, TranslationEvaluation]):
         run = self.run
         if not run.kept(network):
             return translate(self.untrained(network), tokens)
-        step = run.kept_step(network, self.position)
-        key = (run.identity, "translation", network, step, tuple(tokens))
-        return remember(key, lambda: translate(run.model(network, step), tokens))
-
-    def _answer(self, source: str) -> str | None:
-        return self.task.pairs.answer(source)
+        key = (run.identity, "translation", network, self.shown_step(network), tuple(tokens))
+        return remember(key, lambda: translate(self.shown_model(network), tokens))
 
     def _through_both(self, text: str) -> Content:
         t, tokens = self.t, self._tokens(text)
-        answer = self._answer("".join(tokens))
+        answer = self.task.pairs.answer("".join(tokens))
         translations = {network: self._translation(network, tokens) for network in self.run.specs}
         attending = translations[ATTENTION.name]
         selected = min(self.settings.step, len(attending.outputs)) - 1
