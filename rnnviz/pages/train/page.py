@@ -41,7 +41,7 @@ def page(visit: Visit) -> PageContent:
     last = state.runs.get(settings.task)
     if last and last.job and last.job.active:
         last.job.watch(_REDRAW if last.has_results else _FIRST_DRAW)
-    active = last is not None and last.active
+    active = last is not None and last.active  # it may have ended during that wait
     run = shown_run(state, settings, planned)
     if run is not None:
         values |= {"position": state.position(run), "norms": run.shown_norms(settings.norms)}
@@ -127,7 +127,7 @@ def _actions(visit: Visit) -> dict[str, Action]:
     def download(network: str) -> None:
         settings = visit.link_as(Training)
         run = shown_run(state, settings, _planned(visit))
-        if run is not None and run.kept(network):
+        if run is not None and network in run.latest():  # the button may be another task's
             step = run.kept_step(network, state.position(run))
             name = f"rnnviz-{settings.task}-{network}-step{step}.safetensors"
             visit.send_file(name, to_bytes(run.model(network, step)))

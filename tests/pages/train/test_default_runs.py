@@ -93,6 +93,13 @@ def test_its_files_can_be_downloaded(monkeypatch):
     assert files == ["rnnviz-forecast-rnn-step200.safetensors", "rnnviz-forecasts.csv"]
 
 
+def test_a_download_button_of_the_task_before_does_nothing(monkeypatch):
+    visit, files = opened(task="zh"), []
+    monkeypatch.setattr(Visit, "send_file", lambda self, name, content: files.append(name))
+    after(visit, {"choose": "forecast"}, {"download": "birnn"}, {"download": "rnn"})
+    assert files == ["rnnviz-forecast-rnn-step200.safetensors"]
+
+
 def test_it_is_never_passed_off_as_the_visitors(monkeypatch):
     visit = opened(task="judge", hidden="3", steps="10")
     content = after(visit)
