@@ -23,7 +23,7 @@ class TrainState:
     def held_bytes(self) -> int:
         return sum(run.held_bytes for run in [*self.runs.values(), *self.earlier.values()])
 
-    def start(self, run: Run[Evaluation], is_connected: Callable[[], bool] = lambda: False) -> None:
+    def start(self, run: Run[Evaluation], is_connected: Callable[[], bool]) -> None:
         """A visitor has one run going at a time. If this one is refused, the others are kept."""
         task = run.settings.task
         run.start(is_connected)

@@ -6,7 +6,8 @@ alone. The inherited `loss` expects a class at every step, and any other task wr
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, Generic, Literal, NamedTuple, TypeVar
@@ -123,6 +124,18 @@ def cross_entropy(scores: Tensor, targets: Tensor) -> Tensor:
     return nn.functional.cross_entropy(
         scores.flatten(0, 1), targets.flatten(), ignore_index=UNSCORED
     )
+
+
+def best_accuracy(cases: Iterable[tuple[Hashable, str]]) -> float:
+    """A ceiling, from pairs of what a network sees and the right answer.
+
+    Wherever it sees the same it must answer the same, so the commonest answer is its best.
+    """
+    answers: defaultdict[Hashable, Counter[str]] = defaultdict(Counter)
+    for seen, answer in cases:
+        answers[seen][answer] += 1
+    right = sum(max(counts.values()) for counts in answers.values())
+    return right / sum(counts.total() for counts in answers.values())
 
 
 @dataclass(frozen=True)

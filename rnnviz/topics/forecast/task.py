@@ -137,9 +137,6 @@ class Forecasting(Task[ForecastEvaluation]):
         fed_back = forecasts.fed_back(finished, series, origins, horizon)
         return ForecastEvaluation(score, forecasts.errors_ahead(series, fed_back, origins, score))
 
-    def ceiling(self, spec: Spec) -> float | None:
-        return forecasts.noise_floor(self.series)
-
     def example(self, recipe: Recipe) -> str:
         return ""
 

@@ -31,8 +31,9 @@ class OwnJudged(OwnColumns[Judging]):
 
     def read(self, text: str) -> Judging:
         columns = JudgedColumns.of(judged_table(text, TableChoices()))
-        self.show_columns(_shown(columns))  # so that the menus stay, if a choice is refused
-        self.forget_choices_unless_alike(_shown(columns))
+        guessed = _shown(columns)
+        self.show_columns(guessed)  # so that the menus stay, if a choice is refused
+        self.forget_choices_unless_alike(guessed)
         if self.choices != TableChoices() or self.chosen_columns:
             try:
                 table = judged_table(text, self.choices)

@@ -5,8 +5,8 @@ The built-in sentences are short reviews, from a grammar in which order decides.
 
 import re
 import tomllib
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import chain, product
@@ -32,7 +32,15 @@ from rnnviz.training.batches import (
     to_hold_out,
     token_input,
 )
-from rnnviz.training.task import RECURRENT, Batch, Contender, Evaluation, Recipe, Task
+from rnnviz.training.task import (
+    RECURRENT,
+    Batch,
+    Contender,
+    Evaluation,
+    Recipe,
+    Task,
+    best_accuracy,
+)
 from rnnviz.words import ASSETS
 
 BAG = Contender("bag", "feedforward")  # it reads each token alone, and averages
@@ -118,7 +126,8 @@ class Judging(Task[JudgingEvaluation]):
 
     def loss(self, model: Model, batch: Batch, truncate: int = 0) -> Tensor:
         # L = the mean over the sentences of −log softmax(O_T)[label]
-        return nn.functional.cross_entropy(_last_scores(model, batch, truncate), batch.targets)
+        scores = _last_scores(model, batch.inputs, batch.lengths, truncate)
+        return nn.functional.cross_entropy(scores, batch.targets)
 
     def _ids_and_targets(self, sentences: Sequence[Judged]) -> tuple[Ragged, Tensor]:
         """Each sentence's rows of the vocabulary [steps, 1], and the classes [sentences]."""
@@ -138,7 +147,7 @@ class Judging(Task[JudgingEvaluation]):
     def evaluate(self, model: Model, recipe: Recipe) -> JudgingEvaluation:
         confusion = np.zeros((len(self.classes), len(self.classes)), int)
         for batch in self._held_out_batches:
-            verdicts = _last_scores(model, batch).argmax(-1)
+            verdicts = _last_scores(model, batch.inputs, batch.lengths).argmax(-1)
             np.add.at(confusion, (batch.targets.numpy(), verdicts.numpy()), 1)
         return JudgingEvaluation(float(confusion.trace() / confusion.sum()), confusion.tolist())
 
@@ -189,12 +198,9 @@ class Judging(Task[JudgingEvaluation]):
 
 
 def verdict_ceiling(sentences: Sequence[Judged], *, sees_order: bool) -> float:
-    """Sentences that look the same get one verdict, and the best is their commonest label."""
-    answers: defaultdict[Hashable, Counter[str]] = defaultdict(Counter)
-    for sentence in sentences:
-        seen = sentence.tokens if sees_order else sentence.bag
-        answers[seen][sentence.label] += 1
-    return sum(max(counts.values()) for counts in answers.values()) / len(sentences)
+    return best_accuracy(
+        (each.tokens if sees_order else each.bag, each.label) for each in sentences
+    )
 
 
 def verdicts_on(model: Model, sentences: Sequence[Judged]) -> list[str]:
@@ -202,14 +208,14 @@ def verdicts_on(model: Model, sentences: Sequence[Judged]) -> list[str]:
     ids = sentence_ids(model.vocabulary, [sentence.tokens for sentence in sentences])
     verdicts = torch.zeros(len(sentences), dtype=torch.long)
     for group in groups(ids.lengths, _EVALUATION_TOKENS):
-        verdicts[list(group)] = _last_scores(model, _batch(ids, verdicts, group)).argmax(-1)
+        verdicts[group] = _last_scores(model, *padded(ids, group)).argmax(-1)
     return [model.spec.classes[index] for index in verdicts.tolist()]
 
 
-def _last_scores(model: Model, batch: Batch, truncate: int = 0) -> Tensor:
-    """[batch, classes], after each sentence's own last token."""
-    scores, _ = model.run(batch.first_inputs_for(model), batch.lengths, truncate=truncate)
-    return scores[batch.lengths - 1, torch.arange(len(batch.lengths))]
+def _last_scores(model: Model, rows: Tensor, lengths: Tensor, truncate: int = 0) -> Tensor:
+    """[batch, classes], after each sentence's own last token. `rows` are the vocabulary's."""
+    scores, _ = model.run(model.first_inputs(model.embed(rows)), lengths, truncate=truncate)
+    return scores[lengths - 1, torch.arange(len(lengths))]
 
 
 def _batch(ids: Ragged, targets: Tensor, group: Sequence[int]) -> Batch:

@@ -34,19 +34,19 @@ class Likelihood(NamedTuple):
 
 def likelihood(model: Model, passages: Sequence[str]) -> Likelihood:
     ids = sentence_ids(model.vocabulary, [characters(passage) for passage in passages])
-    return Likelihood.of(model, ids, torch.cat(surprises(model, ids)))
+    return Likelihood.of(model, ids, token_surprises(model, ids))
 
 
 @torch.no_grad()
-def surprises(model: Model, ids: Ragged) -> list[Tensor]:
-    """−log p(token | those before it), for each token of each passage [steps, 1]: each [steps]."""
+def token_surprises(model: Model, ids: Ragged) -> Tensor:
+    """−log p(token | those before it in its passage), for all the passages' tokens, end to end."""
     found: dict[int, Tensor] = {}
     for group in groups(ids.lengths, _TOKENS_AT_ONCE):
         batch, lengths = padded(ids, group)
         by_step = _batch_surprises(model, batch)  # [steps, batch]
         for column, index in enumerate(group):
             found[index] = by_step[: lengths[column], column]
-    return [found[index] for index in range(len(ids))]
+    return torch.cat([found[index] for index in range(len(ids))])
 
 
 def _batch_surprises(model: Model, ids: Tensor) -> Tensor:

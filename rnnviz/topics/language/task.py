@@ -188,7 +188,7 @@ class Language(Task[LanguageEvaluation]):
         ):
             if tokens and len(tokens) + len(sample.tokens) >= _SAMPLE_TOKENS:
                 break
-            tokens += [*sample.tokens, LINE_END] if sample.ended else sample.tokens
+            tokens += sample.tokens_with_end
         return "".join(tokens)
 
     def record(self, evaluation: Evaluation) -> dict[str, object]:

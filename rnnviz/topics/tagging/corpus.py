@@ -5,7 +5,7 @@ from the tokens in its receptive field.
 """
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Container, Hashable, Iterable, Sequence
 from functools import cache
 from itertools import product
@@ -19,6 +19,7 @@ from rnnviz.text.sentence import EDGES, Sentence
 from rnnviz.text.split import Split, split
 from rnnviz.text.vocabulary import Reading, Vocabulary, features
 from rnnviz.training.batches import EMBEDDING_SIZE, Tokens, to_hold_out, token_input
+from rnnviz.training.task import best_accuracy
 from rnnviz.words import ASSETS
 
 _MIN_AFFIX_COUNT = 4  # times that a feature other than the form must occur
@@ -155,16 +156,15 @@ def ambiguous(sentences: Iterable[Sentence]) -> set[str]:
 
 
 def ceiling(sentences: Iterable[Sentence], field: ReceptiveField, counted: Container[str]) -> float:
-    """On the `counted` tokens. One context gets one answer, and the best is its commonest tag."""
+    """The best accuracy on the `counted` tokens."""
     prefix_numbers: dict[Hashable, int] = {}
-    answers: defaultdict[Hashable, Counter[str]] = defaultdict(Counter)
+    cases = []
     for tokens, tags in sentences:
         contexts = _contexts(tokens, field, prefix_numbers)
         for token, context, tag in zip(tokens, contexts, tags, strict=True):
             if token in counted:
-                answers[context][tag] += 1
-    right = sum(max(counts.values()) for counts in answers.values())
-    return right / sum(counts.total() for counts in answers.values())
+                cases.append((context, tag))
+    return best_accuracy(cases)
 
 
 def _contexts(

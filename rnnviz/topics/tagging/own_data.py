@@ -65,7 +65,12 @@ class OwnSentences(OwnColumns[Tagging]):
         self.draw_reading(draw, shown.values() | {"data_form": columns.form})
 
     def contents(self, t: Words) -> Content:
-        return _first_sentences(t, self.task, self.file_name) if self.task else None
+        if self.task is None:
+            return None
+        first = self.task.corpus.sentences[:PREVIEWED]
+        about = t("train.preview", count=len(first))
+        shown = data_preview(t, self.task, first, about, self.file_name)
+        return el("details", shown, open="", id="data")
 
     def actions(self, visit: Visit) -> dict[str, Action]:
         return super().actions(visit) | {"data_form": self.choose_form}
@@ -100,30 +105,18 @@ def _shown(columns: TagColumns) -> ShownColumns:
     return ShownColumns(columns.table, columns.width, roles, rows)
 
 
-def _first_sentences(t: Words, task: Tagging, file_name: str) -> Content:
-    """Open, with the first sentences. Pasted text has no `file_name`."""
-    sample = task.corpus.sentences[:PREVIEWED]
-    return el(
-        "details",
-        el("summary", f"{file_name} · " if file_name else None, counts(t, task)),
-        note(t("train.preview", count=len(sample))),
-        listed(t, task, sample),
-        open="",
-        id="data",
-    )
-
-
-def counts(t: Words, task: Tagging) -> str:
+def data_preview(
+    t: Words, task: Tagging, sample: list[Sentence], about: str, file_name: str = ""
+) -> Content:
+    """What a `details` holds: the size of the data, and a sample of its sentences."""
     corpus = task.corpus
-    return t(
+    counts = t(
         "train.data",
         sentences=len(corpus.training) + len(corpus.held_out),
         tokens=task.tag_counts.total(),
         tags=len(task.tag_counts),
         held=len(corpus.held_out),
     )
-
-
-def listed(t: Words, task: Tagging, sentences: list[Sentence]) -> Content:
-    shown = [tagged(t, sentence, task.ambiguous_anywhere) for sentence in sentences]
-    return el("div.beside.sentences", shown)
+    listed = [tagged(t, sentence, task.ambiguous_anywhere) for sentence in sample]
+    summary = el("summary", f"{file_name} · " if file_name else None, counts)
+    return [summary, note(about), el("div.beside.sentences", listed)]

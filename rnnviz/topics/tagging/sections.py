@@ -4,14 +4,14 @@ import math
 from functools import partial
 
 from rnnviz.topics.tagging.inspection import mistakes_card, sentence_card
-from rnnviz.topics.tagging.own_data import PREVIEWED, OwnSentences, counts, listed
+from rnnviz.topics.tagging.own_data import PREVIEWED, OwnSentences, data_preview
 from rnnviz.topics.tagging.task import Tagging, TaggingEvaluation, grammar
 from rnnviz.training.listing import TaskListing
 from rnnviz.training.sections import Sections
 from rnnviz.training.task import FEEDFORWARD, RECURRENT
 from rnnviz.ui.charts import curves
 from rnnviz.ui.markup import Content, el, percent, say
-from rnnviz.ui.parts import chart, grid, note, point
+from rnnviz.ui.parts import chart, grid, point
 from rnnviz.words import Words
 
 _NAMED = 4  # ambiguous words in the question
@@ -91,13 +91,8 @@ def _grammar_preview(t: Words, task: Tagging) -> Content:
     """Closed, with sentences from all over the grammar."""
     sentences = task.corpus.sentences
     sample = sentences[:: math.ceil(len(sentences) / PREVIEWED)]
-    return el(
-        "details",
-        el("summary", counts(t, task)),
-        note(t("train.grammar", count=len(sample))),
-        listed(t, task, sample),
-        id="data",
-    )
+    about = t("train.grammar", count=len(sample))
+    return el("details", data_preview(t, task, sample, about), id="data")
 
 
 TAGGING_CHINESE = TaskListing(

@@ -68,7 +68,7 @@ def test_results_go_stale_for_just_the_settings_that_change_them(task):
 def test_a_run_in_progress_names_its_own_settings(state):
     run = planned("zh")
     assert "Results for" not in text_of(drawn(run))
-    state.start(run)
+    state.start(run, is_connected=lambda: False)
     text = text_of(drawn(run, now=planned("zh", hidden=9)))
     assert "Cell RNN · Layers 1 · Hidden units 2 · Window 1 · Learning rate 0.02" in text
     assert "Changed since this run began: Hidden units 2 → 9." in text
@@ -118,11 +118,11 @@ def test_each_way_of_ending_has_its_own_words(lang):
 def test_each_task_keeps_its_last_run_and_one_trains_at_a_time(state):
     first, second, other = planned("zh"), planned("zh", seed=1), planned("recall")
     for run in (first, second, other):
-        state.start(run)
+        state.start(run, is_connected=lambda: False)
     assert state.runs == {"zh": second, "recall": other}
     assert (second.job.state, other.job.state) == ("replaced", "queued")
     with refusal("budget"):
-        state.start(planned("zh", cell="lstm", layers=3, hidden=64, steps=1000))
+        state.start(planned("zh", cell="lstm", layers=3, hidden=64, steps=1000), lambda: False)
     assert state.runs["zh"] is second and other.active
 
 

@@ -3,10 +3,10 @@
 Units are switched off in the weights, so writing and traces agree.
 """
 
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from itertools import chain
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,8 +27,6 @@ from rnnviz.ui.board import Patch
 from rnnviz.ui.cache import Progress
 from rnnviz.ui.markup import Content, el, percent, say
 from rnnviz.ui.parts import button, note, point, row, share_bar
-
-T = TypeVar("T")
 
 _RANDOM_SETS = 5
 # By the model's form: how many samples are written, and the most tokens of each
@@ -58,14 +56,17 @@ def switched_off(model: Model, units: Collection[tuple[int, int]]) -> Model:
     return Model(model.spec, weights)
 
 
-def _write_without(model: Model, units: Collection[Unit], seed: int) -> list[Sample]:
-    """At temperature 1, from no prompt."""
-    count, _ = _SIZES[model.next_token.form]
-    return _write(model, units, seed, range(count))
+def _write_without(
+    model: Model, units: Collection[Unit], seed: int, numbers: range
+) -> list[Sample]:
+    """The seed's samples with these numbers: at temperature 1, from no prompt."""
+    _, length = _SIZES[model.next_token.form]
+    without = switched_off(model, [(unit.layer, unit.position) for unit in units])
+    return write(without, length=length, seed=seed, samples=numbers)
 
 
 def _write_without_random(
-    model: Model, size: int, seed: int, progress: Progress = lambda share: None
+    model: Model, size: int, seed: int, progress: Progress
 ) -> list[list[Sample]]:
     """For each random set of units, its part of the same samples."""
     count, _ = _SIZES[model.next_token.form]
@@ -73,7 +74,7 @@ def _write_without_random(
     by_set = []
     for index, units in enumerate(random_sets(model, size, seed)):
         progress(index / _RANDOM_SETS)
-        by_set.append(_write(model, units, seed, range(index * part, (index + 1) * part)))
+        by_set.append(_write_without(model, units, seed, range(index * part, (index + 1) * part)))
     return by_set
 
 
@@ -84,12 +85,6 @@ def random_sets(model: Model, size: int, seed: int) -> list[list[Unit]]:
     generator = np.random.RandomState(seed)
     orders = [generator.permutation(len(all_units)) for _ in range(_RANDOM_SETS)]
     return [[all_units[index] for index in order[:size]] for order in orders]
-
-
-def _write(model: Model, units: Collection[Unit], seed: int, samples: range) -> list[Sample]:
-    _, length = _SIZES[model.next_token.form]
-    without = switched_off(model, [(unit.layer, unit.position) for unit in units])
-    return write(without, length=length, seed=seed, samples=samples)
 
 
 class Measure(NamedTuple):
@@ -117,20 +112,24 @@ class Ablation(NamedTuple):
         return self.measure.of(self.samples[condition])
 
 
-def run(draft: Draft, off: Sequence[Unit]) -> Ablation:
+def experiment(draft: Draft, off: Sequence[Unit]) -> Ablation:
     """Each condition is kept on its own, so that other units need only one run more."""
     model = draft.model
     seed = draft.link.seed
+    count, _ = _SIZES[model.next_token.form]
 
-    def remembered(name: Hashable, work: Callable[[Progress], T]) -> T:
-        return draft.remember(("ablation", seed, name), lambda: draft.runner.run_long(work))
+    def without(units: Sequence[Unit]) -> list[Sample]:
+        return draft.remember_long(
+            ("off", seed, *units), lambda progress: _write_without(model, units, seed, range(count))
+        )
 
-    intact = remembered("none", lambda progress: _write_without(model, [], seed))
+    intact = without([])
     measure = _measure(draft, intact)
     if not off:
         return Ablation(measure, {"none": intact}, [], 0)
-    chosen = remembered(("chosen", *off), lambda progress: _write_without(model, off, seed))
-    by_set = remembered(("random", len(off)), partial(_write_without_random, model, len(off), seed))
+    chosen = without(off)
+    at_random = partial(_write_without_random, model, len(off), seed)
+    by_set = draft.remember_long(("off at random", seed, len(off)), at_random)
     samples = {"none": intact, "chosen": chosen, "random": list(chain(*by_set))}
     return Ablation(measure, samples, [measure.of(part) for part in by_set], len(off))
 

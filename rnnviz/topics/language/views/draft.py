@@ -21,7 +21,7 @@ from rnnviz.topics.language.views.settings import (
     corpus_of,
 )
 from rnnviz.topics.language.writing import Sample, write
-from rnnviz.ui.cache import Runner
+from rnnviz.ui.cache import Progress, Runner
 from rnnviz.ui.markup import Content, el
 from rnnviz.ui.parts import TYPING_PAUSE, button, note, notice, row, text_box
 from rnnviz.words import Words
@@ -118,6 +118,10 @@ class Draft:
     ) -> T:
         """A costly result that depends only on the model and on `name`."""
         return self.runner.remember((self.source.identity, name), make, size)
+
+    def remember_long(self, name: Hashable, work: Callable[[Progress], T]) -> T:
+        """The same, for work that takes so long that the page shows its progress."""
+        return self.remember(name, lambda: self.runner.run_long(work))
 
 
 # Surprise and Units look into a text: the visitor's, or else the model's own.

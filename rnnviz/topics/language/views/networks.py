@@ -25,9 +25,9 @@ def view(draft: Draft) -> PageContent:
     written = {network: _samples(draft, network) for network in NETWORKS}
     perplexities = {network: _perplexity(draft, network) for network in NETWORKS}
     cards = [_card(draft, network, written[network], perplexities) for network in NETWORKS]
-    claim = _form_claim(draft, written) if draft.genre == "verse" else None
+    is_verse = draft.genre == "verse"
+    claim = _form_claim(draft, written) if is_verse else _perplexity_claim(draft, perplexities)
     about = t("write.perplexity_test" if draft.corpus else "write.perplexity_held_out")
-    claim = claim or _perplexity_claim(draft, perplexities)
     return PageContent([grid(cards), claim, details(t, el("p", about))])
 
 
@@ -58,14 +58,13 @@ def _card(
 ) -> Content:
     t = draft.t
     title = t(f"network.{network}")
-    printed = [samples[draft.link.poem - 1]] if draft.genre == "verse" else samples
-    texts = [piece(draft.start, sample, draft.genre) for sample in printed]
+    printed = samples
     choice = form = None
-    if draft.genre == "verse":
-        share = f"{_count_well_formed(draft, samples)} / {len(samples)}"
-        label = t("write.well_formed")
+    if draft.genre == "verse":  # all are drawn from afar, and the chosen one is printed
+        printed = [samples[draft.link.poem - 1]]
         choice = shapes(t("write.choose_poem", network=title), _poems(draft, samples))
-        form = measure(share, label)
+        form = measure(f"{_count_well_formed(draft, samples)} / {POEMS}", t("write.well_formed"))
+    texts = [piece(draft.start, sample, draft.genre) for sample in printed]
     return el(
         f"section.card.rival.{role(network)}",
         el("h2", title),

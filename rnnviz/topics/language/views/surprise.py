@@ -1,6 +1,7 @@
 """Surprise: a text coloured by −log p, and what one prediction expected and rested on."""
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +15,7 @@ from rnnviz.core.network import outputs
 from rnnviz.errors import RnnvizError
 from rnnviz.scene.scene import Source
 from rnnviz.text.labels import token_label
-from rnnviz.topics.language.likelihood import Likelihood
-from rnnviz.topics.language.likelihood import surprises as token_surprises
+from rnnviz.topics.language.likelihood import Likelihood, token_surprises
 from rnnviz.topics.language.prediction import Predictor
 from rnnviz.topics.language.views.draft import Draft, examined, examined_box, examined_remarks
 from rnnviz.topics.memory.shares import Shares, legend, measure_shares
@@ -64,7 +64,7 @@ def view(draft: Draft) -> PageContent:
 def _score(model: Model, passages: list[str]) -> ScoredText:
     by_passage = [model.vocabulary.tokens(passage) for passage in passages]
     ids = sentence_ids(model.vocabulary, by_passage)
-    by_token = torch.cat(token_surprises(model, ids)).abs()  # a certain token's is −0.0
+    by_token = token_surprises(model, ids).abs()  # a certain token's is −0.0
     if not by_token.isfinite().all():
         raise RnnvizError("overflowed_scores")
     tokens = [token for passage in by_passage for token in passage]
@@ -133,12 +133,12 @@ def _coloured(draft: Draft, scored: ScoredText) -> Content:
 
 
 def _expectation(draft: Draft, tokens: list[str], offset: int) -> Expectation:
-    def compute() -> tuple[Array, Array]:
-        if draft.model.spec.layers.parameters(draft.model.spec.input.features) <= _QUICK_PARAMETERS:
-            return explain(draft.source, tokens)
-        return draft.runner.run_long(lambda progress: explain(draft.source, tokens, progress))
-
-    surprises, values = draft.remember(("expectation", *tokens), compute)
+    spec, name = draft.model.spec, ("expectation", *tokens)
+    work = partial(explain, draft.source, tokens)
+    if spec.layers.parameters(spec.input.features) <= _QUICK_PARAMETERS:
+        surprises, values = draft.remember(name, work)
+    else:
+        surprises, values = draft.remember_long(name, work)
     came = int(draft.model.vocabulary.ids(tokens[-1:]))
     step = offset + len(tokens) - 1
     shares = Shares(range(step - len(values), step), tokens[:-1][-_MEASURED:], values)

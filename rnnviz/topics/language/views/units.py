@@ -50,7 +50,7 @@ def view(draft: Draft) -> PageContent:
     tracking = [examined_remarks(draft, read), _tracking(draft, finder, unit, marked)]
 
     off = _switched_off(draft)
-    found = ablation.run(draft, off)
+    found = ablation.experiment(draft, off)
     switches = ablation.switches(finder, off, unit)
     switching = card(t("units.switch"), switches, ablation.bars(draft, found))
     body = [ablation.in_words(draft, found), _columns(draft, tracking, switching)]
@@ -138,8 +138,7 @@ def _finder(draft: Draft, passages: list[str]) -> tuple[Finder, list[bool]]:
 
 
 def _place_matches(draft: Draft) -> dict[str, Array]:
-    work = partial(_measure_places, draft.source)
-    return draft.remember("place", lambda: draft.runner.run_long(work))
+    return draft.remember_long("place", partial(_measure_places, draft.source))
 
 
 def _measure_places(source: Source, progress: Progress) -> dict[str, Array]:
