@@ -30,16 +30,16 @@ _EXAMPLES = {
 _CHECKED = 250  # held-out sentences that are searched for mistakes
 _LISTED = 12  # mistakes that are shown at first
 
-_Sections = Sections[Tagging, TaggingEvaluation]
+_TaggerSections = Sections[Tagging, TaggingEvaluation]
 
 
-def sentence_card(sections: _Sections) -> Content:
+def sentence_card(sections: _TaggerSections) -> Content:
     t, examples = sections.t, _EXAMPLES.get(sections.settings.task, ())
     show = partial(_sentence, sections)
     return sections.input_card(t("control.text"), examples, show, t("train.try"))
 
 
-def _sentence(sections: _Sections, text: str) -> Content:
+def _sentence(sections: _TaggerSections, text: str) -> Content:
     t, titles, vocabulary = sections.t, sections.titles(), sections.task.input.vocabulary
     tokens = read(text, "auto", vocabulary)
     traces = {network: trace_tokens(sections.shown_model(network), tokens) for network in titles}
@@ -54,7 +54,7 @@ def _sentence(sections: _Sections, text: str) -> Content:
 
 
 def _repeated_token(
-    sections: _Sections, tokens: list[str], traces: dict[str, Trace], pair: tuple[int, int]
+    sections: _TaggerSections, tokens: list[str], traces: dict[str, Trace], pair: tuple[int, int]
 ) -> Content:
     """How training moves apart the states at the two places of one token."""
     t, run, titles = sections.t, sections.run, sections.titles()
@@ -104,7 +104,7 @@ def _distance(trace: Trace, pair: tuple[int, int]) -> float:
     return distance(output[first], output[second])
 
 
-def mistakes_card(sections: _Sections) -> Content:
+def mistakes_card(sections: _TaggerSections) -> Content:
     let_others_in()
     t, run, network = sections.t, sections.run, sections.settings.network
     step = run.stops[sections.position]
