@@ -9,6 +9,7 @@ tests hold all of these equal to `step`.
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import torch
@@ -68,12 +69,12 @@ class Cell(ABC):
 
     # What follows from those two
 
-    @property
-    def quantities(self) -> list[str]:
+    @cached_property
+    def quantities(self) -> tuple[str, ...]:
         """The letters of all that a step computes. A step of one unit, on zeros, shows them."""
         zero = torch.zeros(1, 1, device="cpu")
         weights = {name: zero.new_zeros(shape) for name, shape in self.shapes(1, 1).items()}
-        return list(self.step(weights, zero, dict.fromkeys(self.carries, zero)))
+        return tuple(self.step(weights, zero, dict.fromkeys(self.carries, zero)))
 
     @property
     def input_weights(self) -> list[str]:

@@ -10,6 +10,7 @@ import re
 from collections import deque
 from collections.abc import Callable
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 from torch import Tensor, nn
@@ -22,7 +23,7 @@ from rnnviz.bridge.recording.recorder import Recorder, is_repeat
 from rnnviz.bridge.recording.taps import TapRecorder
 from rnnviz.core.modules import layers_of
 
-_TRIAL_BYTES = 4_000_000  # of each module's calls on trial. The latest is kept at any size.
+_MOST_TRIAL_BYTES = 4_000_000  # of each module's calls on trial. The latest is kept at any size.
 _CELL_NAMES = re.compile("cell|rnn|gru|lstm", re.IGNORECASE)
 
 
@@ -58,6 +59,7 @@ class CellRecorder(Recorder):
         self._count = 0
         self._states: dict[Slot, int] = {}  # where each result comes back
         self._on_trial: deque[CellStep] = deque()
+        self._trial_bytes = 0
         self._stateless: list[CellStep] = []  # recorded, though no result has come back so far
         self._is_holder = False  # it holds a loop or its own state, or passes on its parts' states
 
@@ -101,7 +103,8 @@ class CellRecorder(Recorder):
             return []
         if is_repeat():
             self.hear_repeat(tensors, tensors)
-        if is_repeat() or self.block.is_full:
+            return []
+        if self.block.is_full:
             return []
 
         step = self._copy(frame, given, results)
@@ -111,12 +114,15 @@ class CellRecorder(Recorder):
         for part, result in results.items():
             self.mark(result, part, lineage.Mark(step.call.serial))
         self._on_trial.append(step)
+        self._trial_bytes += step.size
         if self._states or self._stateless or self._lacks_its_state(frame):
             self._end_trial()
         if self._states:
             self.block.note_steps(self.name, 1, tensors)
-        while len(self._on_trial) > 1 and sum(s.size for s in self._on_trial) > _TRIAL_BYTES:
-            self.without_graph.pop(self._on_trial.popleft().call, None)
+        while len(self._on_trial) > 1 and self._trial_bytes > _MOST_TRIAL_BYTES:
+            oldest = self._on_trial.popleft()
+            self._trial_bytes -= oldest.size
+            self.without_graph.pop(oldest.call, None)
         return [step.call]
 
     def _may_be_cell(
@@ -176,7 +182,7 @@ class CellRecorder(Recorder):
         return states if is_cell else {}
 
     def _is_result(self, tensor: Tensor, part: int, source: lineage.Mark) -> bool:
-        for step in reversed([*self._stateless, *self._on_trial]):
+        for step in chain(reversed(self._on_trial), reversed(self._stateless)):
             if step.call.serial == source.serial:
                 return same_numbers([step.results[part].kept.values], [tensor])
         return False
@@ -225,12 +231,16 @@ class CellRecorder(Recorder):
 
     def _end_trial(self) -> None:
         """It has proved to be a cell, so its calls on trial are recorded."""
-        steps = list(self._on_trial)
-        self._on_trial.clear()
-        for step in [*self._stateless, *steps] if self._states else steps:
+        while self._states and self._stateless:  # their states were only guessed
+            self._name_states(self._stateless.pop())
+        while self._on_trial:
+            step = self._on_trial.popleft()
             self._name_states(step)
-        self._stateless = [] if self._states else self._stateless + steps
-        self.sequences.calls += [step.call for step in steps if self.block.has_room(step.size)]
+            if not self._states:
+                self._stateless.append(step)
+            if self.block.has_room(step.size):
+                self.sequences.calls.append(step.call)
+        self._trial_bytes = 0
 
     def _name_states(self, step: CellStep) -> None:
         states = self._states or _likely_states(step)
@@ -261,7 +271,7 @@ def _batch_axis(state: Tensor, x: Tensor | None) -> int | None:
     """The first, unless the input shows a state of [layers, batch, units] or [units, batch]."""
     if state.dim() == 1:
         return None
-    if x is None or x.dim() == 0 or len(x) == len(state):
+    if x is None or x.dim() == 0 or x.shape[0] == state.shape[0]:
         return 0
     has_layers = state.dim() == 3 and state.shape[1] in x.shape[:2]
     has_columns = state.dim() == 2 and 1 not in (len(x), len(state))

@@ -141,7 +141,9 @@ class KernelRecorder(Recorder):
         """Record a call of the kernel, and give the results that the model goes on with."""
         if not self.has_numbers(call.output) or (self.block.is_full and not is_repeat()):
             return call.results
-        if call.output.requires_grad:  # copies get only the gradient from outside the kernel
+        # One result may be computed from another, as an LSTM's h is from its c. Their copies get
+        # only the gradient from outside the kernel.
+        if len(call.results) > 1 and call.output.requires_grad:
             call = call.with_copied_results()
         given = [call.inputs, *call.state]
         if is_repeat():
@@ -184,15 +186,12 @@ class KernelRecorder(Recorder):
 
 def _are_the_same(weights: list[Tensor], earlier: list[Tensor]) -> bool:
     """By their numbers, since PyTorch's count of versions misses a change through `.data`."""
-    if (
-        not earlier
-        or weights[0].dtype != earlier[0].dtype
-        or weights[0].device != earlier[0].device
-    ):
+    if not earlier:
         return False
-    pairs = zip(weights, earlier, strict=True)
-    # A distance is much faster than `equal`, but it can't compare a NaN.
-    return all(not a.detach().dist(b) for a, b in pairs) or same_numbers(weights, earlier)
+    if weights[0].dtype != earlier[0].dtype or weights[0].device != earlier[0].device:
+        return False
+    # `equal` is the faster, but it can't compare a NaN.
+    return all(map(torch.equal, weights, earlier)) or same_numbers(weights, earlier)
 
 
 def _warn_not_replayed(label: str) -> None:

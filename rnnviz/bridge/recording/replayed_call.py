@@ -1,10 +1,11 @@
 """A call of one of PyTorch's kernels. It is replayed, and checked, when a trace is first read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.utils.rnn import PackedSequence
@@ -29,9 +30,13 @@ class UsedWeights:
     sample: Tensor  # one weight, [1, 1], on the model's device
     warn: Callable[[], None]  # that a call can't be replayed
 
+    @property
+    def dtype(self) -> torch.dtype:
+        return self.tensors[0].dtype
+
     @cached_property
     def network(self) -> Network:
-        return network_from(self.layers, self.tensors, working_dtype(self.tensors[0].dtype))
+        return network_from(self.layers, self.tensors, working_dtype(self.dtype))
 
 
 class ReplayedCall(Call):
@@ -57,7 +62,6 @@ class ReplayedCall(Call):
         self.had_gradients = torch.is_grad_enabled()
         self.was_learning = call.weights[0].requires_grad
         self.product_dtype = (used.sample @ used.sample).dtype  # which autocast may lower
-        self.precision = _precision(call.output, self.product_dtype)
 
         count = call.state[0].shape[-2]
         self.positions: list[int] = list(range(count))  # of the caller's rows, in the kernel
@@ -68,7 +72,7 @@ class ReplayedCall(Call):
             lengths = [len(self.sizes)] * count
         else:
             self.sizes = call.sizes.tolist()
-            lengths = [sum(size > position for size in self.sizes) for position in self.positions]
+            lengths = np.greater.outer(self.sizes, self.positions).sum(0).tolist()
         super().__init__(lengths, kept, [self.call.inputs, *self.call.state])
         self._gradients: tuple[int, list[Steps]] | None = None  # with the arrivals that they count
 
@@ -132,8 +136,8 @@ class ReplayedCall(Call):
         if values is None:  # all that the kernel shows
             output = self._rows(self.call.steps_first(self.call.output))
             values = {"h": self._by_direction(output).unsqueeze(0)}
-        dtype = self.used.tensors[0].dtype
-        return self._split(self._run.inputs, {name: values[name].to(dtype) for name in values})
+        as_in_the_model = {name: values[name].to(self.used.dtype) for name in values}
+        return self._split(self._run.inputs, as_in_the_model)
 
     @cached_property
     def _replayed(self) -> State | None:
@@ -148,6 +152,14 @@ class ReplayedCall(Call):
             self.used.warn()
         return values
 
+    @cached_property
+    def precision(self) -> float:
+        """Of the coarsest float type in the call."""
+        dtype = self.call.output.dtype
+        if self.used.sample.is_cuda and dtype == self.product_dtype == torch.float32:
+            return _TF32
+        return max(torch.finfo(dtype).eps, torch.finfo(self.product_dtype).eps)
+
     def _loose_tolerance(self) -> float:
         """A third of the digits, and the rounding of X W_xh, which grows with the inputs."""
         w_xh = self.used.network.weights[0][0]["w_xh"]
@@ -156,7 +168,7 @@ class ReplayedCall(Call):
 
     def _lower_outputs(self) -> dict[int, Tensor]:
         """From the kernel itself, with autocast and gradients as they were, to round alike."""
-        is_cast = self.product_dtype != self.used.tensors[0].dtype
+        is_cast = self.product_dtype != self.used.dtype
         autocast = torch.autocast("cpu", self.product_dtype if is_cast else None, enabled=is_cast)
         outputs, masks = {}, self._masks()
         weights = [part.detach().requires_grad_(self.was_learning) for part in self.used.tensors]
@@ -210,8 +222,8 @@ class ReplayedCall(Call):
 
     def _rows(self, steps: Tensor) -> Tensor:
         """[rows, width], one sequence after another."""
-        dtype = working_dtype(self.used.tensors[0].dtype)
-        return self._batch.by_sequence(steps.detach().flatten(0, -2).to(dtype))
+        rows = steps.detach().flatten(0, -2).to(working_dtype(self.used.dtype))
+        return self._batch.by_sequence(rows)
 
     def _by_direction(self, rows: Tensor) -> Tensor:
         return rows.view(len(rows), self.used.layers.directions, -1).transpose(0, 1)
@@ -219,17 +231,11 @@ class ReplayedCall(Call):
     def _by_pass(self, part: Tensor) -> Tensor:
         """A part of the kernel's state, as [layers, directions, batch, units]."""
         layers = self.used.layers
-        copy = cpu_copy(part, working_dtype(self.used.tensors[0].dtype))
+        copy = cpu_copy(part, working_dtype(self.used.dtype))
         return copy.view(layers.depth, layers.directions, *part.shape[-2:])
 
-    def _state(self, parts: tuple[Tensor, ...] | list[Tensor]) -> State:
+    def _state(self, parts: Sequence[Tensor]) -> State:
         return dict(zip(self.used.layers.keeps, map(self._by_pass, parts), strict=True))
-
-
-def _precision(output: Tensor, product_dtype: torch.dtype) -> float:
-    """Of the coarsest float type in the call."""
-    coarsest = max(torch.finfo(dtype).eps for dtype in (output.dtype, product_dtype))
-    return max(coarsest, _TF32) if output.is_cuda and output.dtype == torch.float32 else coarsest
 
 
 def _is_close(replayed: Tensor, real: Tensor, tolerance: float) -> bool:

@@ -18,6 +18,7 @@ from torch import Tensor
 from rnnviz.bridge.recording.call import Call, Steps, apart_from_the_model
 from rnnviz.bridge.recording.resets import has_row
 from rnnviz.core.cell import State
+from rnnviz.core.modules import working_dtype
 from rnnviz.core.network import Network
 from rnnviz.core.trace import Origin, Trace, step_labels
 
@@ -218,7 +219,7 @@ def _keys(state: list[Tensor]) -> list[bytes]:
     if not state:
         return []
     rows = torch.cat([part.flatten(1) for part in state], 1)
-    numbers = rows.to(torch.promote_types(rows.dtype, torch.float32)).numpy() + 0.0  # −0 becomes 0
+    numbers = rows.to(working_dtype(rows.dtype)).numpy() + 0.0  # −0 becomes 0
     return [row.tobytes() for row in numbers]
 
 
@@ -226,14 +227,16 @@ def _joined(parts: list[Steps]) -> Steps:
     """With what all the parts have. If one shows only its top layer, so does the whole."""
     if len(parts) == 1:
         return parts[0]
+
+    def can_join(found: list[Tensor]) -> bool:
+        return len(found) == len(parts) and len({each.shape[-1] for each in found}) == 1
+
     states = {}
     for name in parts[0].states:
         found = [part.states[name] for part in parts if name in part.states]
-        if len(found) == len(parts) and len({each.shape[-1] for each in found}) == 1:
-            depth = min(map(len, found))
-            states[name] = torch.cat(
-                [each if len(each) == depth else each[-1:] for each in found], 2
-            )
+        if len({each.shape[0] for each in found}) > 1:
+            found = [each[-1:] for each in found]
+        if can_join(found):
+            states[name] = torch.cat(found, 2)
     inputs = [part.inputs for part in parts if part.inputs is not None]
-    has_inputs = len(inputs) == len(parts) and len({each.shape[-1] for each in inputs}) == 1
-    return Steps(torch.cat(inputs) if has_inputs else None, states)
+    return Steps(torch.cat(inputs) if can_join(inputs) else None, states)

@@ -29,7 +29,8 @@ class TapRecorder(Recorder):
             return
         if is_repeat():
             self.hear_repeat([tensor], [tensor])
-        if is_repeat() or not self.block.has_room(size_of([], [tensor])):
+            return
+        if not self.block.has_room(size_of([], [tensor])):
             return
         piece = Piece(Copy(tensor), int(step_axis == 0), has_steps=step_axis is not None)
         call = ObservedCall([piece], frame.number, self.version())
