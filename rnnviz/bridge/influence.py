@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from rnnviz.bridge.recording.listening import without_compiling
+from rnnviz.core.modules import working_dtype
 from rnnviz.errors import RnnvizError
 from rnnviz.topics.backprop.flow import sizes
 from rnnviz.topics.memory.influence import stand_ins
@@ -109,7 +110,7 @@ class _Outputs:
         batch = len(sequences)
         if not isinstance(output, Tensor) or batch not in output.shape[:2] or output.numel() == 0:
             raise RnnvizError("influence_output", count=batch, found=_described(output))
-        return output.to(torch.promote_types(output.dtype, torch.float32), copy=True)
+        return output.to(working_dtype(output.dtype), copy=True)
 
 
 @contextmanager

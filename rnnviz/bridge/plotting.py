@@ -33,7 +33,6 @@ _TITLE_HEIGHT = 40
 _TITLE_PLACE = {"y": 1, "yanchor": "top", "pad": {"t": 14}}
 _LEGEND_HEIGHT = 36  # two rows, between the title and the chart
 _LEAST_HEIGHT = 400
-_SQUARE_KINDS = ("similarity", "influence")
 
 
 def plot(trace: Trace, kind: str = "states", *, layer: int | None = None) -> "go.Figure":
@@ -46,7 +45,7 @@ def plot(trace: Trace, kind: str = "states", *, layer: int | None = None) -> "go
     - "influence": how far each state moves when one input is replaced by others of the sequence.
       It takes at most 1,000 steps, in a time that grows with steps².
     - "gates": each gate and state of a GRU or LSTM, or each quantity that was observed.
-    - "fading": the same for one replaced step, from there to the end. The title names the step.
+    - "fading": the influence of one replaced step, from there to the end. The title names the step.
     - "gradient": the norm of ∂loss/∂H_t at each step, after a `backward()` in `rnnviz.record`.
 
     Raises `RnnvizError` for another kind, past a limit, for a trace whose state has overflowed,
@@ -71,11 +70,10 @@ def plot(trace: Trace, kind: str = "states", *, layer: int | None = None) -> "go
     top = described["layout"]["margin"]["t"] + added
     height = max(_LEAST_HEIGHT, described["layout"]["height"] + added)
     figure = go.Figure(described)
-    figure.update_layout(template="none", margin_t=top, height=height)
+    figure.update_layout(template="none", margin_t=top, height=height, dragmode="zoom")
     figure.update_layout(title={"text": title, **_TITLE_PLACE})
-    if kind in _SQUARE_KINDS:
+    if kind in MAX_STEPS:  # a square
         figure.update_layout(width=height + 160)  # with room for the labels and the colour bar
-    figure.update_layout(dragmode="zoom")
     figure.update_xaxes(fixedrange=False)
     return figure
 

@@ -29,7 +29,7 @@ from rnnviz.errors import RnnvizError
 from rnnviz.text.vocabulary import Vocabulary
 
 
-def read_tokens(inputs: object, vocabulary: Vocabulary) -> list[str]:
+def _read_tokens(inputs: object, vocabulary: Vocabulary) -> list[str]:
     words = vocabulary.tokens(inputs) if isinstance(inputs, str) else inputs
     if not isinstance(words, Sequence) or not all(isinstance(word, str) for word in words):
         raise RnnvizError("needs_text")
@@ -38,7 +38,7 @@ def read_tokens(inputs: object, vocabulary: Vocabulary) -> list[str]:
     return [str(word) for word in words]
 
 
-def read_steps(inputs: object, features: int, dtype: torch.dtype, batch_first: bool) -> Tensor:
+def _read_steps(inputs: object, features: int, dtype: torch.dtype, batch_first: bool) -> Tensor:
     """A copy of the inputs, as [steps, features]."""
     if isinstance(inputs, PackedSequence):
         if inputs.batch_sizes[0] != 1:
@@ -63,7 +63,7 @@ def read_steps(inputs: object, features: int, dtype: torch.dtype, batch_first: b
     return x
 
 
-def read_state(state: object, layers: AnyLayers, dtype: torch.dtype) -> State | None:
+def _read_state(state: object, layers: AnyLayers, dtype: torch.dtype) -> State | None:
     """A copy of the initial state, with a batch of one."""
     if state is None:
         return None
@@ -125,16 +125,16 @@ def _trace_model(
     model: Model, inputs: object, tokens: Sequence[object] | None, state: ModuleState | None
 ) -> Trace:
     if model.spec.vocabulary:
-        words = read_tokens(inputs, model.spec.vocabulary)
+        words = _read_tokens(inputs, model.spec.vocabulary)
         x = input_vectors(model, words)
         labels = step_labels(words if tokens is None else tokens, len(x))
     else:
-        x = read_steps(inputs, model.spec.input.features, torch.float64, batch_first=False)
+        x = _read_steps(inputs, model.spec.input.features, torch.float64, batch_first=False)
         labels = step_labels(tokens, len(x))
     network = model.network()
     if state is not None and not network.has_memory:
         raise RnnvizError("stateless")
-    initial = read_state(state, network.layers, torch.float64)
+    initial = _read_state(state, network.layers, torch.float64)
     return Trace.run(network, x, labels, initial, model.output_layer())
 
 
@@ -148,9 +148,9 @@ def _trace_module(
     if getattr(module, "proj_size", 0):
         raise RnnvizError("projection")
     dtype = next(module.parameters()).dtype
-    x = read_steps(inputs, module.input_size, dtype, getattr(module, "batch_first", False))
+    x = _read_steps(inputs, module.input_size, dtype, getattr(module, "batch_first", False))
     labels = step_labels(tokens, len(x))
-    initial = read_state(state, layers, dtype)
+    initial = _read_state(state, layers, dtype)
     with torch.autocast("cpu", enabled=False):
         if is_plain(module):
             traced = _replay(network_of(module, working_dtype(dtype)), x, labels, initial)

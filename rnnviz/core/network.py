@@ -131,7 +131,7 @@ class Network:
         return [part for layer in self.weights for weights in layer for part in weights.values()]
 
     def equals(self, other: "Network") -> bool:
-        """Whether it is of the same kind and has the same weights, be they copies."""
+        """Whether it is of the same kind and has equal weights."""
         if self is other:
             return True
         return self.layers == other.layers and all(

@@ -174,7 +174,7 @@ class Spec(BaseModel, frozen=True, extra="forbid"):
 
     @property
     def outputs(self) -> list[str]:
-        """The names of the head's outputs, be they classes or numbers."""
+        """The names of the head's outputs: of its classes, or of its numbers."""
         return self.head.names if isinstance(self.head, Values) else self.classes
 
     @property

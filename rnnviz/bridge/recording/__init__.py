@@ -24,7 +24,7 @@ from typing import Any
 
 from torch import Tensor, nn
 
-from rnnviz.bridge.recording.block import OpenCall, RecordBlock
+from rnnviz.bridge.recording.block import CallFrame, RecordBlock
 from rnnviz.bridge.recording.listening import Listener, listening
 from rnnviz.bridge.recording.own_cells import CellRecorder, forward_class
 from rnnviz.bridge.recording.recorder import KernelRecorder
@@ -112,7 +112,7 @@ class _Recorders:
                 self.cells[name] = CellRecorder(block, name, module, kind)
         self.taps = {"": TapRecorder(block, "", model)}
         self.taps |= {name: cell.taps for name, cell in self.cells.items()}
-        self._outside = OpenCall("")  # for the taps in no module's `forward`
+        self._outside = CallFrame("")  # for the taps in no module's `forward`
 
     def hear_tap(self, *given: Any) -> None:
         frames = self.block.running.frames
@@ -157,9 +157,6 @@ class _LazyTraces(Mapping[str, list[Trace]]):
 
     def __getitem__(self, name: str) -> list[Trace]:
         return self.sequences()[name].update(self.block.arrivals)
-
-    def __contains__(self, name: object) -> bool:
-        return name in self.sequences()
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.sequences())

@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
@@ -22,8 +22,8 @@ _INPUT_NAMES = {"x", "X", "xt", "x_t", "input", "inputs", "inp", "input_t", "inp
 
 
 @dataclass
-class OpenCall:
-    """One call of a user's module, while it runs."""
+class CallFrame:
+    """One call of a user's module, while it runs. They nest, as Python's own frames do."""
 
     name: str
     number: int = 0  # of the module's calls
@@ -63,7 +63,7 @@ class OpenCall:
 
 class _Running(threading.local):
     def __init__(self) -> None:
-        self.frames: list[OpenCall] = []  # the innermost last
+        self.frames: list[CallFrame] = []  # the innermost last
 
 
 class RecordBlock:
@@ -110,9 +110,11 @@ class RecordBlock:
             frame.inner_steps[name] = frame.inner_steps.get(name, 0) + steps
             frame.inner_states.update(map(address, states))
 
-    def catch_gradient(self, name: str, tensor: Tensor, kept: Copy) -> None:
-        if tensor.requires_grad:
-            self._hooks.append(tensor.register_hook(partial(self._receive, name, kept)))
+    def catch_gradients(self, name: str, tensors: Sequence[Tensor], copies: list[Copy]) -> None:
+        """What reaches each tensor is added to its copy's gradient."""
+        for tensor, kept in zip(tensors, copies, strict=False):
+            if tensor.requires_grad:
+                self._hooks.append(tensor.register_hook(partial(self._receive, name, kept)))
 
     def _receive(self, name: str, kept: Copy, gradient: Tensor | None) -> None:
         if torch.is_grad_enabled():  # during `backward()`, only with create_graph=True

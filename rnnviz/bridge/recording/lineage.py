@@ -44,8 +44,8 @@ class Mark(NamedTuple):
         return self._replace(picks=(*self.picks, (size, index)), reset=reset)
 
     def mixed_with(self, other: "Mark") -> "Mark":
-        """The later one, or else the nearer. A row is reset only if it is in both."""
-        later = other if other[:4] > self[:4] else self
+        """The later one, and of one call the more direct. A row is reset only if it is in both."""
+        later = other if other[:4] > self[:4] else self  # by `serial` first, and then by the flags
         return later._replace(reset=self.reset & other.reset) if later.reset else later
 
     def rows(self, count: int) -> list[int]:
@@ -66,7 +66,7 @@ Marks = dict[tuple[object, Hashable], Mark]  # by the module, and which of its r
 _marks: dict[int, tuple[weakref.ref[Tensor], Marks]] = {}  # by the tensor's id
 
 
-def sources_of(tensor: Tensor) -> Marks:
+def marks_of(tensor: Tensor) -> Marks:
     found = _marks.get(id(tensor))
     return found[1] if found else {}
 
@@ -76,7 +76,9 @@ def mark(tensor: Tensor, sources: Marks) -> None:
     _marks[key] = weakref.ref(tensor, lambda _: _marks.pop(key, None)), sources
 
 
-def forget() -> None:
+@contextmanager
+def keeping_marks() -> Iterator[None]:
+    yield
     _marks.clear()
 
 
@@ -84,7 +86,7 @@ def inherited(given: object, result: Tensor, left_out: dict[int, int] | None = N
     """What a result gets from the tensors in `given`. Whole numbers, such as ids, get nothing."""
     merged: Marks = {}
     for tensor in tensors_in(given):
-        sources = sources_of(tensor)
+        sources = marks_of(tensor)
         if not sources or not (result.is_floating_point() or result.is_complex()):
             continue
         if tensor.requires_grad and not result.requires_grad:
@@ -93,7 +95,7 @@ def inherited(given: object, result: Tensor, left_out: dict[int, int] | None = N
             sources = {key: s._replace(reset=s.reset | rows) for key, s in sources.items()}
         if not merged:
             merged = sources
-        elif merged is not sources:  # the later call wins, and then the one with a graph
+        elif merged is not sources:
             merged = merged | {
                 key: merged[key].mixed_with(source) if key in merged else source
                 for key, source in sources.items()
@@ -141,7 +143,7 @@ def _changed_by(name: str, given: Sequence[Any], result: Tensor, sources: Marks)
     if pick := _pick(name, given):
         return {key: source.picked(*pick) for key, source in sources.items()}
     if name in ("stack", "cat") and result.dim() > 2:
-        marks = [sources_of(part) for part in tensors_in(given)]
+        marks = [marks_of(part) for part in tensors_in(given)]
         serials = {key: {each[key].serial for each in marks if key in each} for key in sources}
         gathered = [key for key in sources if len(serials[key]) > 2]  # a cell joins two: x and h
         return sources | {key: sources[key]._replace(is_one_call=False) for key in gathered}
@@ -211,7 +213,7 @@ def as_one_operation(work: Callable[..., Any], /, *args: Any, **kwargs: Any) -> 
         result = work(*args, **kwargs)
         for tensor in tensors_in(result):
             if sources := inherited((args, kwargs), tensor):
-                mark(tensor, sources | sources_of(tensor))
+                mark(tensor, sources | marks_of(tensor))
         return result
 
     return unfollowed(run)

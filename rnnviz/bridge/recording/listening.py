@@ -11,31 +11,22 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import partial, wraps
-from typing import Any, Protocol
+from typing import Any
 
 import torch
 from torch import nn
 
 from rnnviz.bridge.recording import lineage
 from rnnviz.bridge.recording.block import RecordBlock
+from rnnviz.bridge.recording.own_cells import CellRecorder
+from rnnviz.bridge.recording.recorder import KernelRecorder
 
 Method = Callable[..., Any]
+Listener = KernelRecorder | CellRecorder  # its `run` is called in place of its module's `forward`
 
 # These take a faster path, which rounds otherwise, unless a mode such as the lineage's is on.
 _FUSED = (nn.MultiheadAttention, nn.TransformerEncoderLayer, nn.TransformerEncoder)
 _SCALER = getattr(torch.amp, "GradScaler", None) or torch.cuda.amp.GradScaler  # moved in torch 2.3
-
-
-class Listener(Protocol):
-    module: nn.Module
-    kind: type  # the class whose `forward` it hears
-
-    def run(self, forward: Method, /, *args: Any, **kwargs: Any) -> Any:
-        """Call the module's `forward`, and give what the model goes on with."""
-
-    def hear_replica(self) -> None:
-        """A copy of the module, which `nn.DataParallel` made, has run."""
-
 
 _lock = threading.RLock()
 _users: Counter[Hashable] = Counter()
@@ -75,7 +66,7 @@ def listening(block: RecordBlock, listeners: list[Listener]) -> Iterator[None]:
     wrappers |= {(each.kind, "forward"): partial(_forward, each.kind) for each in listeners}
     with ExitStack() as stack:
         stack.enter_context(without_compiling())
-        stack.enter_context(_shared("marks", _forgetting_marks))
+        stack.enter_context(_shared("marks", lineage.keeping_marks))
         stack.enter_context(lineage.following())
         for (kind, name), wrapper in wrappers.items():
             stack.enter_context(_shared((kind, name), partial(_wrapped, kind, name, wrapper)))
@@ -92,12 +83,6 @@ def is_recorded(module: nn.Module) -> bool:
 def _key(kind: type, module: nn.Module) -> tuple[type, int]:
     """A replica is a shallow copy, so it has the very same dict of hooks as its module."""
     return kind, id(module._forward_hooks)
-
-
-@contextmanager
-def _forgetting_marks() -> Iterator[None]:
-    yield
-    lineage.forget()
 
 
 @contextmanager
@@ -119,12 +104,12 @@ def _wrapped(kind: type, name: str, wrapper: Method) -> Iterator[None]:
 
 def _forward(kind: type, forward: Method, module: nn.Module, /, *args: Any, **kwargs: Any) -> Any:
     run = partial(forward, module)
-    for listeners in list(_listeners.values()):
+    for block, listeners in list(_listeners.items()):
         listener = listeners.get(_key(kind, module))
         if listener and listener.module is module:
             run = partial(listener.run, run)
-        elif listener and getattr(module, "_is_replica", False):
-            listener.hear_replica()
+        elif listener and getattr(module, "_is_replica", False):  # made by `nn.DataParallel`
+            block.warn("replicas")
     if run.func is forward or lineage.is_following():
         return run(*args, **kwargs)
     with lineage.following():  # in another thread than the block's

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from torch import Tensor, nn
 
 from rnnviz.bridge.recording import lineage
-from rnnviz.bridge.recording.block import STATE_NAMES, OpenCall, RecordBlock, Slot, address
+from rnnviz.bridge.recording.block import STATE_NAMES, CallFrame, RecordBlock, Slot, address
 from rnnviz.bridge.recording.call import Copy, ObservedCall, Piece, size_of
 from rnnviz.bridge.recording.kernels import same_numbers, tensors_in
 from rnnviz.bridge.recording.recorder import Recorder, is_repeat
@@ -65,7 +65,7 @@ class CellRecorder(Recorder):
 
     def run(self, forward: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         names = [*self._argument_names, *map(str, range(len(self._argument_names), len(args)))]
-        frame = OpenCall(self.name, self._count, dict(zip(names, args, strict=False)) | kwargs)
+        frame = CallFrame(self.name, self._count, dict(zip(names, args, strict=False)) | kwargs)
         self._count += not is_repeat()
         self.block.running.frames.append(frame)
         try:
@@ -78,7 +78,7 @@ class CellRecorder(Recorder):
         self.block.safely(self.label, self._hear, frame, result)
         return result
 
-    def _hear(self, frame: OpenCall, result: object) -> None:
+    def _hear(self, frame: CallFrame, result: object) -> None:
         if not self._states and any(steps > 1 for steps in frame.inner_steps.values()):
             self._is_holder = True
         calls = frame.tapped
@@ -87,7 +87,7 @@ class CellRecorder(Recorder):
             calls = self._hear_step(frame, dict(enumerate(by_id.values())))
         self.taps.add_others(frame, calls)
 
-    def _hear_step(self, frame: OpenCall, results: dict[int, Tensor]) -> list[ObservedCall]:
+    def _hear_step(self, frame: CallFrame, results: dict[int, Tensor]) -> list[ObservedCall]:
         given = {slot: part for slot, part in frame.tensors.items() if _may_be_state(part)}
         if not self._states:
             self._states = self._find_states(frame, given, results)
@@ -108,7 +108,7 @@ class CellRecorder(Recorder):
             return []
 
         step = self._copy(frame, given, results)
-        self.watch(step.call, tensors)
+        self.await_gradients(step.call, tensors)
         handed = [(given[slot], part) for slot, part in self._states.items() if slot in given]
         self.link(step.call, [self.source_of(*each) for each in handed], tensors[0])
         for part, result in results.items():
@@ -126,7 +126,7 @@ class CellRecorder(Recorder):
         return [step.call]
 
     def _may_be_cell(
-        self, frame: OpenCall, given: dict[Slot, Tensor], results: dict[int, Tensor]
+        self, frame: CallFrame, given: dict[Slot, Tensor], results: dict[int, Tensor]
     ) -> bool:
         """It returns something shaped like an argument, or has room for a state that it lacks."""
         shapes = {part.shape for part in given.values()}
@@ -136,7 +136,7 @@ class CellRecorder(Recorder):
         )
         return self.is_sure or has_room or is_alike
 
-    def _keeps_its_state(self, frame: OpenCall, results: dict[int, Tensor]) -> bool:
+    def _keeps_its_state(self, frame: CallFrame, results: dict[int, Tensor]) -> bool:
         """Whether a result comes of an earlier one by way of no argument, as through `self.h`."""
         return any(
             not any(self.source_of(tensor, part) for tensor in frame.tensors.values())
@@ -145,7 +145,7 @@ class CellRecorder(Recorder):
         )
 
     def _find_states(
-        self, frame: OpenCall, given: dict[Slot, Tensor], results: dict[int, Tensor]
+        self, frame: CallFrame, given: dict[Slot, Tensor], results: dict[int, Tensor]
     ) -> dict[Slot, int]:
         """The arguments that come from an earlier result of their shape, if this is a cell."""
         found = [
@@ -175,7 +175,7 @@ class CellRecorder(Recorder):
         is_from_another_cell = any(
             other.is_of_kernel and other.serial > source.serial
             for slot, _, source in found
-            for other in lineage.sources_of(given[slot]).values()
+            for other in lineage.marks_of(given[slot]).values()
             if slot in states
         )
         is_cell = direct or (not is_from_another_cell and (self.is_sure or first not in states))
@@ -187,7 +187,7 @@ class CellRecorder(Recorder):
                 return same_numbers([step.results[part].kept.values], [tensor])
         return False
 
-    def _lacks_its_state(self, frame: OpenCall) -> bool:
+    def _lacks_its_state(self, frame: CallFrame) -> bool:
         """Whether it is written as a cell, and has twice read one step from the same state."""
         x = frame.input
         if x is None or len(self._on_trial) < 2 or frame.inner_steps:
@@ -220,7 +220,7 @@ class CellRecorder(Recorder):
         return any(step.opname == "FOR_ITER" for step in dis.get_instructions(forward))
 
     def _copy(
-        self, frame: OpenCall, given: dict[Slot, Tensor], results: dict[int, Tensor]
+        self, frame: CallFrame, given: dict[Slot, Tensor], results: dict[int, Tensor]
     ) -> CellStep:
         x = frame.input
         before = {slot: Piece(Copy(part), _batch_axis(part, x)) for slot, part in given.items()}

@@ -37,9 +37,6 @@ class Recorder:
         # Calls without gradients, each with the last `backward()` that ran it again
         self.without_graph: dict[Call, int] = {}
 
-    def hear_replica(self) -> None:
-        self.block.warn("replicas")
-
     def has_numbers(self, tensor: Tensor) -> bool:
         if tensor.is_meta or torch._C._functorch.is_functorch_wrapped_tensor(tensor):
             self.block.warn("no_numbers", self.label)
@@ -54,12 +51,12 @@ class Recorder:
     def _parameters(self) -> list[Tensor]:
         return [part for part in self.module.parameters() if not part.is_inference()]
 
-    def watch(self, call: Call, results: Sequence[Tensor]) -> None:
-        """Catch the gradient at the results that a call has copies of."""
-        if not any(result.requires_grad for result in results):
+    def await_gradients(self, call: Call, results: Sequence[Tensor]) -> None:
+        """At its results, or if they have no graph, at those of a repeat."""
+        if any(result.requires_grad for result in results):
+            self.block.catch_gradients(self.label, results, call.kept)
+        else:
             self.without_graph[call] = _OUTSIDE_BACKWARD
-        for result, kept in zip(results, call.kept, strict=False):
-            self.block.catch_gradient(self.label, result, kept)
 
     def hear_repeat(self, compared: Sequence[Tensor], results: Sequence[Tensor]) -> None:
         """Checkpointing repeats a call. If the first had no graph, its gradient arrives here."""
@@ -67,22 +64,20 @@ class Recorder:
         for first, last_id in reversed(self.without_graph.items()):
             if last_id != backward_id and same_numbers(first.compared, compared):
                 self.without_graph[first] = backward_id
-                for result, kept in zip(results, first.kept, strict=False):
-                    self.block.catch_gradient(self.label, result, kept)
+                self.block.catch_gradients(self.label, results, first.kept)
                 return
 
     def mark(self, result: Tensor, part: Hashable, source: lineage.Mark) -> None:
         """Mark a result as coming from `source`, and no longer from this module's earlier calls."""
-        marks = lineage.sources_of(result)
         staying = {
             key: found
-            for key, found in marks.items()
+            for key, found in lineage.marks_of(result).items()
             if key[0] is not self._key or found.serial == source.serial
         }
         lineage.mark(result, staying | {(self._key, part): source})
 
     def source_of(self, tensor: Tensor, part: Hashable) -> lineage.Mark | None:
-        return lineage.sources_of(tensor).get((self._key, part))
+        return lineage.marks_of(tensor).get((self._key, part))
 
     def link(self, call: Call, sources: Sequence[lineage.Mark | None], result: Tensor) -> None:
         """Note where the parts of its state came from, and whether a gradient can go back there."""
@@ -106,16 +101,14 @@ class KernelRecorder(Recorder):
         super().__init__(block, name, module)
         self.kind: type = next(kind for kind in MODULE_CLASSES if isinstance(module, kind))
         self.layers = layers
-        self._used: UsedWeights | None = None
+        self._used: UsedWeights | None = None  # by its latest call
         self._weights: list[Tensor] = []  # the same weights, on the model's device
         self._warn_once = cache(partial(_warn_not_replayed, self.label))
 
     def run(self, forward: Callable[..., Any], /, input: Any, hx: Any = None) -> Any:
         packed = input if isinstance(input, PackedSequence) else None
-        may_drop = (
-            self.module.training and isinstance(self.module, nn.RNNBase) and self.module.dropout
-        )
-        seed = torch.get_rng_state() if may_drop else None
+        has_dropout = isinstance(self.module, nn.RNNBase) and self.module.dropout
+        seed = torch.get_rng_state() if has_dropout and self.module.training else None
         calls: list[Call] = []
 
         def hear(call: KernelCall) -> list[Tensor]:
@@ -155,7 +148,7 @@ class KernelRecorder(Recorder):
             # A second direction starts anew at each call.
             recorded.weights_key = recorded.serial if self.layers.bidirectional else used
             self.sequences.calls.append(recorded)
-            self.watch(recorded, call.results)
+            self.await_gradients(recorded, call.results)
             heard.append(recorded)
         return call.results
 

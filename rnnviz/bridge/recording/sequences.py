@@ -33,13 +33,13 @@ class Segment(NamedTuple):
 class RecordedTrace(Trace):
     """A trace whose numbers are computed when one of them is first read."""
 
-    _parts: list[Segment]
+    _segments: list[Segment]
     _is_changed: bool
 
     @classmethod
     def of(cls, sequence: "RecordedSequence", lone_cell: bool) -> "RecordedTrace":
         trace = cls.__new__(cls)
-        trace._parts = list(sequence.parts)
+        trace._segments = list(sequence.segments)
         trace._is_changed = sequence.is_changed
         trace.tokens = step_labels(None, sequence.steps)
         trace.origin = sequence.origin
@@ -50,14 +50,14 @@ class RecordedTrace(Trace):
     @cached_property
     @apart_from_the_model()
     def _steps(self) -> Steps:
-        return _joined([call.values(row) for call, row in self._parts])
+        return _joined([call.values(row) for call, row in self._segments])
 
     @cached_property
     @apart_from_the_model()
     def _gradient(self) -> Steps:
-        if not any(call.arrivals for call, _ in self._parts):
+        if not any(call.arrivals for call, _ in self._segments):
             return Steps(None, {})
-        return _joined([call.gradient(row) for call, row in self._parts])
+        return _joined([call.gradient(row) for call, row in self._segments])
 
     def forget_gradient(self) -> None:
         for name in ("_gradient", "gradient", "input_gradient"):
@@ -66,13 +66,13 @@ class RecordedTrace(Trace):
     @cached_property
     @apart_from_the_model()
     def known_network(self) -> Network | None:  # type: ignore[override]
-        networks = [call.network() for call, _ in self._parts]
+        networks = [call.network() for call, _ in self._segments]
         return networks[0] if all(networks) and not self._is_changed else None
 
     @cached_property
     @apart_from_the_model()
     def initial(self) -> State:  # type: ignore[override]
-        call, row = self._parts[0]
+        call, row = self._segments[0]
         return call.initial(row) if self.has_network else {}
 
     @cached_property
@@ -101,7 +101,7 @@ class RecordedSequence:
 
     def __init__(self, origin: Origin) -> None:
         self.origin = origin
-        self.parts: list[Segment] = []
+        self.segments: list[Segment] = []
         self.steps = 0
         self.detached: list[int] = []
         self.is_changed = False  # the model changed its state between two calls
@@ -109,11 +109,11 @@ class RecordedSequence:
         self._trace: RecordedTrace | None = None
 
     def add(self, call: Call, row: int, start: bytes, end: bytes) -> None:
-        if self.parts:
+        if self.segments:
             self.is_changed |= start != self.end
-        if call.is_detached and (self.parts or call.source):  # new weights may begin a trace
+        if call.is_detached and (self.segments or call.source):  # new weights may begin a trace
             self.detached.append(self.steps)
-        self.parts.append(Segment(call, row))
+        self.segments.append(Segment(call, row))
         self.steps += call.lengths[row]
         self.start, self.end = start, end
 
@@ -171,7 +171,8 @@ class Sequences:
             sequences[row] = sequence
 
         def is_waiting(sequence: RecordedSequence) -> bool:
-            return call.source is not None and sequence.parts[-1].call.serial == call.source.serial
+            latest = sequence.segments[-1].call
+            return call.source is not None and latest.serial == call.source.serial
 
         predecessors = self._predecessors(call)
         for row, sequence in predecessors.items():  # handed on, or held back by a mask of padding

@@ -5,7 +5,7 @@ from collections import deque
 from torch import Tensor, nn
 
 from rnnviz.bridge.recording import lineage
-from rnnviz.bridge.recording.block import OpenCall, RecordBlock
+from rnnviz.bridge.recording.block import CallFrame, RecordBlock
 from rnnviz.bridge.recording.call import Copy, ObservedCall, Piece, size_of
 from rnnviz.bridge.recording.recorder import Recorder, is_repeat
 
@@ -20,7 +20,7 @@ class TapRecorder(Recorder):
         self.lacks_step_axis: bool | None = None  # every h is shaped as a sequence, and is alone
         self._is_called_by_step = False  # its last `forward` tapped a single step
 
-    def hear(self, frame: OpenCall, tensor: Tensor, name: str, step_axis: int | None) -> None:
+    def hear(self, frame: CallFrame, tensor: Tensor, name: str, step_axis: int | None) -> None:
         is_shaped = isinstance(tensor, Tensor) and tensor.dim() > (step_axis is not None)
         if not is_shaped or step_axis not in (None, 0, 1) or not (isinstance(name, str) and name):
             self.block.warn("tap_arguments", self.label)
@@ -34,7 +34,7 @@ class TapRecorder(Recorder):
             return
         piece = Piece(Copy(tensor), int(step_axis == 0), has_steps=step_axis is not None)
         call = ObservedCall([piece], frame.number, self.version())
-        self.watch(call, [tensor])
+        self.await_gradients(call, [tensor])
         if name != "h":
             self.other_names.add(name)
             frame.others.setdefault(name, []).append(piece)
@@ -52,7 +52,7 @@ class TapRecorder(Recorder):
         self.block.note_steps(self.name, call.lengths[0], [tensor])
 
     def _state_before(
-        self, frame: OpenCall, h: Tensor, piece: Piece
+        self, frame: CallFrame, h: Tensor, piece: Piece
     ) -> tuple[lineage.Mark | None, list[Piece]]:
         """The call that this one goes on from, and the state between them, if that can be seen."""
         source = self.source_of(h, "h")
@@ -76,7 +76,7 @@ class TapRecorder(Recorder):
                 return handed, [Piece(Copy(given[slot].reshape(one_step.shape)), 0)]
         return source if self._is_called_by_step else None, []  # it holds the state itself
 
-    def add_others(self, frame: OpenCall, calls: list[ObservedCall]) -> None:
+    def add_others(self, frame: CallFrame, calls: list[ObservedCall]) -> None:
         """When a `forward` ends, give each of its calls the same steps of the other names."""
         self._is_called_by_step = [call.lengths[0] for call in frame.tapped] == [1]
         if not calls or self.block.is_full:

@@ -11,7 +11,7 @@ from rnnviz.ui.markup import number
 from rnnviz.words import Words
 
 MENDS = {
-    "batch_axis": "{module}(..., batch_first=True)",
+    "batch_axis": "x = x.transpose(0, 1)",
     "padding": "last = output[torch.arange(len(lengths)), lengths - 1]",
     "backward_unused": "last = torch.cat([h_n[-2], h_n[-1]], -1)",
     "state_not_passed": "state = cell(x, state)",
@@ -106,10 +106,9 @@ def scope(t: Words, health: Health) -> Iterator[str]:
 def _mend(code: str, shape: Shape) -> str:
     if code == "padding" and shape.directions == 2:  # the backward pass must skip the padding too
         return _PACK
-    if code == "batch_axis" and (shape.cell is None or shape.lone_cell):
-        return "x = x.transpose(0, 1)"
-    module = shape.cell.module if shape.cell else None
-    return MENDS[code].format(module=f"nn.{module.__name__}" if module else "")
+    if code == "batch_axis" and shape.cell and shape.cell.module and not shape.lone_cell:
+        return f"nn.{shape.cell.module_name}(..., batch_first=True)"
+    return MENDS[code]
 
 
 def _has_large_inputs(health: Health) -> bool:

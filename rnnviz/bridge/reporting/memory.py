@@ -15,6 +15,7 @@ from torch import Tensor
 
 from rnnviz.arrays import Array, Mask
 from rnnviz.core.cell import State
+from rnnviz.core.modules import working_dtype
 from rnnviz.core.network import BACKWARD, Network, of_pass
 from rnnviz.core.scan import scan
 from rnnviz.core.trace import Trace, array
@@ -133,7 +134,7 @@ def _go_on(trace: Trace, others: list[State]) -> Iterator[tuple[slice, Tensor]]:
     All layers of one direction go on together, and the other direction stays as it was. The unit
     of an LSTM is followed in C, since its H shows only what the output gate lets through.
     """
-    precision = torch.promote_types(trace.inputs.dtype, torch.float32)
+    precision = working_dtype(trace.inputs.dtype)
     network = trace.network.map(lambda weight: weight.to(precision))
     hidden, followed = network.hidden, network.cell.carries[-1]
     steps = len(trace.inputs)

@@ -183,7 +183,7 @@ def _module(t: Words, staged: Staged) -> Content:
 
 def _charts(t: Words, staged: Staged) -> Content:
     """A row for each layer. Two reports share the charts."""
-    healths = tuple(health for _, health in staged)
+    healths = [health for _, health in staged]
     depth = max(health.shape.layers for health in healths)
     rows = [_layer_charts(t, healths, layer) for layer in range(depth)]
     notes = []
@@ -195,7 +195,7 @@ def _charts(t: Words, staged: Staged) -> Content:
     return [legend, [el("div.row", row) for row in rows], [el("p.note", note) for note in notes]]
 
 
-def _layer_charts(t: Words, healths: tuple[Health, ...], layer: int) -> list[Content]:
+def _layer_charts(t: Words, healths: list[Health], layer: int) -> list[Content]:
     gates: dict[str, list[PassValues]] = {}
     gradients = []
     for order, health in enumerate(healths, 1):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from rnnviz.bridge.scripts.equations import weight_symbols
 from rnnviz.bridge.scripts.script import Script, ScriptForm, as_state, indented
 from rnnviz.core.model import Model
 from rnnviz.core.network import BACKWARD, FORWARD
@@ -70,10 +71,8 @@ class BackwardScript(Script):
         return as_read.nonzero().flatten().tolist()
 
     def _loop(self) -> list[str]:
-        names = self.constants.of_pass(0, FORWARD)
-        weights = [name for name in names if name not in self.constants.initial_names]
         return [
-            f"for weight in ({', '.join(weights)}):",
+            f"for weight in ({', '.join(weight_symbols(self.network.cell))}):",
             *indented(["weight.requires_grad_()"]),
             *super()._loop(),
             f"passes.append(({self.matrix}, states))",

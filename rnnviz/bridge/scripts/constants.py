@@ -16,19 +16,13 @@ _INPUT_COST = 4  # an input counts as so many numbers, since it has all its digi
 
 
 class Constants:
-    def __init__(
-        self, trace: Trace, *, with_inputs: bool, more: dict[str, Tensor] | None = None
-    ) -> None:
-        """`more` are tensors that the trace does not hold."""
+    def __init__(self, trace: Trace, head: dict[str, Tensor], *, with_inputs: bool) -> None:
         self.network = trace.network
         self.tensors = state_dict(trace.network)
         self.weight_names = list(self.tensors)
         if with_inputs:
             self.tensors["X"] = trace.layer_inputs(0).contiguous()
-        if trace.head:
-            self.tensors["W_hq"] = trace.head.w_hq.contiguous()
-            self.tensors["b_q"] = trace.head.b_q
-        self.tensors |= more or {}
+        self.tensors |= head
 
         self.initial_names: list[str] = []  # such as H_0; none for a start from zero
         if any(values.any() for values in trace.initial.values()):
@@ -57,7 +51,7 @@ class Constants:
     def to_bytes(self, metadata: dict[str, str] | None) -> bytes:
         tensors = dict(self.tensors)
         if "W_hq" in tensors:  # a language model's would be most of the file
-            tensors["W_hq"] = narrowest(tensors["W_hq"])
+            tensors["W_hq"] = _narrowest(tensors["W_hq"])
         return safetensors.torch.save(tensors, metadata)
 
     def code(self, name: str, indent: str = "") -> str:
@@ -94,7 +88,7 @@ class Constants:
         return found
 
 
-def narrowest(tensor: Tensor) -> Tensor:
+def _narrowest(tensor: Tensor) -> Tensor:
     """In the smallest float type that loses nothing."""
     for dtype in (torch.float16, torch.float32):
         narrow = tensor.to(dtype)

@@ -5,6 +5,8 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
+from torch import Tensor
+
 from rnnviz.bridge.scripts.constants import Constants
 from rnnviz.bridge.scripts.equations import step_lines
 from rnnviz.core.heads import OutputLayer
@@ -21,7 +23,7 @@ _INDENT = "    "
 _MOST_LISTED = 200  # classes
 
 
-def notebook_bytes(sources: Iterable[str]) -> bytes:
+def _notebook_bytes(sources: Iterable[str]) -> bytes:
     cells = [_code_cell(number, source) for number, source in enumerate(sources, 1)]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook = {
@@ -52,10 +54,15 @@ class Script:
         self.forces = forces or {}  # already in the trace's weights, and here to be named
         self.trace = trace
         self.network = trace.network
+        self.model = model
         self.spec = model.spec
         self.credit = str(model.spec.training.get("credit", ""))
         self.vocabulary = _one_hot_vocabulary(model, trace)
-        self.constants = Constants(trace, with_inputs=self.vocabulary is None)
+        self.constants = Constants(trace, self._head_tensors(), with_inputs=not self.vocabulary)
+
+    def _head_tensors(self) -> dict[str, Tensor]:
+        head = self.trace.head
+        return {"W_hq": head.w_hq.contiguous(), "b_q": head.b_q} if head else {}
 
     @property
     def needs_file(self) -> bool:
@@ -82,7 +89,7 @@ class Script:
         return "\n\n".join(self.parts(self._possible(form))) + "\n"
 
     def notebook(self, form: ScriptForm) -> bytes:
-        return notebook_bytes(self.parts(self._possible(form)))
+        return _notebook_bytes(self.parts(self._possible(form)))
 
     def _possible(self, form: ScriptForm) -> ScriptForm:
         """A cell that PyTorch lacks has only its equations."""

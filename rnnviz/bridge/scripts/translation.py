@@ -2,29 +2,24 @@
 
 from collections.abc import Iterator
 
-from rnnviz.bridge.scripts.constants import Constants
+from torch import Tensor
+
 from rnnviz.bridge.scripts.equations import step_lines, weight_symbols
 from rnnviz.bridge.scripts.script import Script, ScriptForm, as_state, indented
 from rnnviz.core.heads import Decoder
-from rnnviz.core.model import Model
 from rnnviz.core.network import FORWARD
-from rnnviz.core.trace import Trace
-from rnnviz.scene.edits import Forces
 from rnnviz.topics.translation.model import END, output_limit
-from rnnviz.words import Words
 
 
 class TranslationScript(Script):
     """In either form, the decoder is PyTorch's module, if there is one for its cell."""
 
-    def __init__(self, t: Words, model: Model, trace: Trace, forces: Forces) -> None:
-        super().__init__(t, model, trace, forces)
-        weights = model.weights()
-        self.decoder_names = [name for name in weights if name.startswith("decoder.")]
-        more = {name: weights[name].double() for name in self.decoder_names}
-        more["W_hq"] = weights["head.weight"].double().T.contiguous()
-        more["b_q"] = weights["head.bias"].double()
-        self.constants = Constants(trace, with_inputs=self.vocabulary is None, more=more)
+    def _head_tensors(self) -> dict[str, Tensor]:
+        """Of the decoder and its output layer, which the encoder's trace does not hold."""
+        weights = {name: part.double() for name, part in self.model.weights().items()}
+        decoder = {name: weights[name] for name in weights if name.startswith("decoder.")}
+        w_hq = weights["head.weight"].T.contiguous()
+        return decoder | {"W_hq": w_hq, "b_q": weights["head.bias"]}
 
     def parts(self, form: ScriptForm) -> list[str]:
         return [*super().parts(form), "\n".join(self._decoder()), "\n".join(self._writing(form))]
@@ -46,9 +41,8 @@ class TranslationScript(Script):
 
     def _decoder_module(self) -> list[str]:
         code = self.constants.code
-        entries = [
-            f'"{name.removeprefix("decoder.")}": {code(name)},' for name in self.decoder_names
-        ]
+        # The decoder has layers like the encoder's, and so the same names for its weights.
+        entries = [f'"{name}": {code("decoder." + name)},' for name in self.constants.weight_names]
         return [
             f"decoder = {self._module(len(self.spec.classes))}",
             "decoder.load_state_dict({",
