@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from numbers import Integral
 
 import torch
 from torch import Tensor, nn
@@ -41,7 +42,7 @@ def influence(function: Function, inputs: Tensor, *, step_axis: int = 1) -> Tens
     with torch.no_grad(), without_compiling(), _as_in_eval_mode():
         outputs = _Outputs(function, sequences, step_axis)
         axis = outputs.batch_axis()
-        found = outputs.unchanged.new_zeros(batch, steps)
+        found = outputs.unchanged.real.new_zeros(batch, steps)  # the outputs may be complex
         for step, values in enumerate(sequences.unbind(1)):
             choices = stand_ins(_comparable(values))  # [batch, replacements]
             for others in choices.unbind(1):
@@ -54,7 +55,7 @@ def influence(function: Function, inputs: Tensor, *, step_axis: int = 1) -> Tens
 def _check_arguments(function: object, inputs: object, step_axis: object) -> None:
     if not callable(function):
         raise RnnvizError("influence_function", kind=type(function).__name__)
-    if not isinstance(step_axis, int) or step_axis not in (0, 1):
+    if not isinstance(step_axis, Integral) or step_axis not in (0, 1):
         raise RnnvizError("influence_axis", axis=repr(step_axis))
     if not isinstance(inputs, Tensor) or inputs.dim() < 2 or inputs.numel() == 0:
         raise RnnvizError("influence_inputs", found=_described(inputs))

@@ -170,6 +170,9 @@ class Trace:
         """The names besides "h"."""
         return [name for name in self.values if name != "h"]
 
+    def __contains__(self, name: object) -> bool:
+        return name in self.values
+
     def __getitem__(self, name: str) -> Tensor:
         if name not in self.values:
             raise RnnvizError("quantity", name=name, names=", ".join(self.names))
@@ -288,9 +291,12 @@ def step_labels(tokens: Iterable[object] | None, steps: int, field: str = "token
     """The steps' labels, or else their numbers."""
     if tokens is None:
         tokens = range(1, steps + 1)
-    if isinstance(tokens, Tensor):  # such as token ids
-        tokens = tokens.tolist()
-    labels = [str(label) for label in tokens]
+    try:
+        given = iter(tokens)
+    except TypeError:
+        raise RnnvizError("labels_list", field=field, kind=type(tokens).__name__) from None
+    # A tensor, such as a token's id, is labelled by its number.
+    labels = [str(label.tolist() if isinstance(label, Tensor) else label) for label in given]
     if len(labels) != steps:
         raise RnnvizError("labels", field=field, count=len(labels), steps=steps)
     return labels

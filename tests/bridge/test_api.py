@@ -148,3 +148,14 @@ def test_plots_keep_tokens_as_text(kind):
     assert "<th>&lt;b&gt;</th>" in trace._repr_html_()
     if kind == "states":
         close(first.z.T.copy(), trace.output)
+
+
+@pytest.mark.parametrize("field", ["tokens", "tags"])
+def test_labels_are_a_list_in_which_a_tensor_is_its_number(field):
+    trace, ids = rnnviz.trace(nn.RNN(1, 2), [[1.0], [2.0]]), torch.tensor([7, 3])
+    for labels in (ids, list(ids), ids.numpy()):
+        setattr(trace, field, labels)
+        assert getattr(trace, field) == ["7", "3"]
+    for single in (7, ids[0]):
+        with refusal("labels_list"):
+            setattr(trace, field, single)

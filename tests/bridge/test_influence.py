@@ -2,6 +2,7 @@ import copy
 import itertools
 import random
 
+import numpy as np
 import pytest
 import torch
 from torch import nn
@@ -47,6 +48,18 @@ def test_only_a_step_that_really_differs_stands_in(dtype):
     ids = torch.zeros(40, 3, dtype=dtype)
     ids[17, :2] = 1
     assert rnnviz.influence(lambda x: x[:, 1:].sum(1), ids).tolist() == [[0, 1, 0]] * 40
+
+
+def test_the_distance_between_complex_outputs_is_real():
+    x = torch.randn(4, 6)
+    found = rnnviz.influence(torch.fft.rfft, x)
+    assert found.dtype == x.dtype
+    close(found, by_hand(torch.fft.rfft, x), 1e-5)
+
+
+def test_the_axis_may_be_a_number_of_numpys():
+    x = torch.randn(4, 3)
+    close(rnnviz.influence(torch.tanh, x, step_axis=np.int64(1)), by_hand(torch.tanh, x), 1e-5)
 
 
 class Noisy(nn.Module):

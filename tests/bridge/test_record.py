@@ -359,3 +359,12 @@ def test_whatever_holds_traces_gives_them_by_name():
     for wrong in ("text", torch.ones(2), [None]):
         with refusal("needs_traces"):
             Recording.of(wrong)
+
+
+def test_a_cells_gradient_is_at_the_state_that_it_returned_though_that_is_changed_in_place():
+    cell, x = nn.GRUCell(2, 3), torch.randn(2, 1, 2)
+    with rnnviz.record(cell) as traces:
+        cell(x[1], cell(x[0]).mul_(2)).sum().backward()
+    first = cell(x[0])
+    (expected,) = torch.autograd.grad(cell(x[1], 2 * first).sum(), first)
+    close(traces[""][0].gradient["h"][0, 0, :1], expected, 1e-6)

@@ -434,3 +434,16 @@ def test_checkpointing(cell, reentrant):
         last.sum().backward()
     assert lengths(traces) == [STEPS] * BATCH and not traces[""][0].detached
     close(traces[""][0].gradient["h"][0, 0], torch.stack([h.grad[0] for h in expected]), 1e-6)
+
+
+def test_before_it_proves_a_cell_only_its_latest_calls_are_kept():
+    class Mix(nn.Module):
+        def forward(self, a, b):
+            return (a + b).tanh()
+
+    mix, width = Mix(), 100_000  # a call's three tensors take 1.2 MB, so three calls fit in 4 MB
+    with rnnviz.record(mix) as traces:
+        for _ in range(10):
+            b = mix(torch.randn(1, width), torch.randn(1, width))
+        mix(torch.randn(1, width), b)
+    assert [(each.origin.call, len(each.tokens)) for each in traces[""]] == [(7, 1), (8, 1), (9, 2)]

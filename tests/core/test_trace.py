@@ -26,3 +26,8 @@ def test_the_baseline_is_the_module_on_each_token_alone(case):
     output = rnnviz.trace(module, x).baseline().output
     close(output, torch.cat([module(token[None])[0] for token in x]))
     assert output[0].equal(output[-1])
+
+
+def test_in_asks_for_a_quantity():
+    trace = rnnviz.trace(torch.nn.GRU(1, 2), [[1.0]])
+    assert "z" in trace and "f" not in trace
