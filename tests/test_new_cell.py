@@ -121,7 +121,7 @@ TRAIN = """
 import rnnviz
 from rnnviz.cli import main
 from rnnviz.pages.explore.body import show
-from rnnviz.scene.scene import Source
+from rnnviz.scene.source import Source
 from rnnviz.sources.scenes import make_scene
 from rnnviz.views import ExploreLink, views_of
 from rnnviz.words import Words

@@ -6,8 +6,8 @@ import torch
 from rnnviz import views
 from rnnviz.core.model import Model
 from rnnviz.pages.explore.body import show
-from rnnviz.scene.scene import Source
 from rnnviz.scene.settings import Settings
+from rnnviz.scene.source import Source
 from rnnviz.sources.scenes import make_scene
 from rnnviz.topics.states.headline import headline
 from rnnviz.ui.cache import Runner

@@ -18,7 +18,6 @@ from rnnviz.core.trace import Place, Trace, array
 from rnnviz.scene.edits import Forces, Gate, fitting, parse_forces
 from rnnviz.scene.settings import TAPS, Settings
 from rnnviz.scene.source import Among, known
-from rnnviz.scene.source import Source as Source
 from rnnviz.text.labels import step_number, token_label
 from rnnviz.text.split import split
 from rnnviz.ui.cache import PLAIN, Runner

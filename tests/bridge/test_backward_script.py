@@ -5,8 +5,8 @@ from itertools import product
 
 from rnnviz.bridge.scripts.pytorch_view import script_of
 from rnnviz.core.cells import CELL_NAMES
-from rnnviz.scene.scene import Source
 from rnnviz.scene.settings import Settings
+from rnnviz.scene.source import Source
 from rnnviz.sources.scenes import make_scene
 from rnnviz.topics.backprop.exercise import exercise_of
 from rnnviz.words import Words

@@ -17,8 +17,9 @@ from rnnviz.pages.explore import downloads, sharing, upload_card
 from rnnviz.pages.explore.body import show
 from rnnviz.pages.explore.heading import heading, sentence
 from rnnviz.pages.explore.in_force import in_force
-from rnnviz.scene.scene import Scene, Source
+from rnnviz.scene.scene import Scene
 from rnnviz.scene.settings import MAX_CHARACTERS, UPLOAD, Settings
+from rnnviz.scene.source import Source
 from rnnviz.sources import examples, named, upload
 from rnnviz.sources.scenes import make_scene
 from rnnviz.training.run import Run

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from rnnviz.data.model_files import SHIPPED
 from rnnviz.errors import RnnvizError
-from rnnviz.scene.scene import Source
 from rnnviz.scene.settings import UPLOAD
+from rnnviz.scene.source import Source
 from rnnviz.sources import named, upload
 from rnnviz.topics.language.task import Language
 from rnnviz.topics.language.views.settings import NETWORKS, Write, corpus_of

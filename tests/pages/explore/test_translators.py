@@ -10,8 +10,8 @@ from rnnviz import views
 from rnnviz.data import model_files
 from rnnviz.pages.explore import downloads, offline
 from rnnviz.pages.explore.body import show
-from rnnviz.scene.scene import Source
 from rnnviz.scene.settings import Settings
+from rnnviz.scene.source import Source
 from rnnviz.sources.scenes import make_scene
 from rnnviz.topics.translation.model import translate
 from rnnviz.training.task import Recipe

@@ -7,7 +7,7 @@ import pytest
 
 import rnnviz
 from rnnviz.pages.write.page import view
-from rnnviz.scene.scene import Source
+from rnnviz.scene.source import Source
 from rnnviz.topics.language.views.draft import Draft
 from rnnviz.topics.language.views.settings import Write
 from rnnviz.ui.cache import PLAIN

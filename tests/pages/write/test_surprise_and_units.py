@@ -8,7 +8,7 @@ import pytest
 import torch
 
 import rnnviz
-from rnnviz.scene.scene import Source
+from rnnviz.scene.source import Source
 from rnnviz.topics.language.views import surprise, units
 from rnnviz.topics.language.views.ablation import random_sets
 from rnnviz.topics.language.views.draft import Draft

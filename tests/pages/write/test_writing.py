@@ -11,7 +11,7 @@ import rnnviz
 from rnnviz.data.model_files import measured
 from rnnviz.errors import RnnvizError
 from rnnviz.pages.write import models, panel
-from rnnviz.scene.scene import Source
+from rnnviz.scene.source import Source
 from rnnviz.sources import named
 from rnnviz.topics.language.poems import piece, verse_lengths
 from rnnviz.topics.language.views import networks, search, tokens

@@ -17,8 +17,8 @@ from rnnviz.data.model_files import from_bytes
 from rnnviz.pages.explore.body import show
 from rnnviz.pages.explore.downloads import file
 from rnnviz.scene.edits import forced, parse_forces, with_memory
-from rnnviz.scene.scene import Source
 from rnnviz.scene.settings import Settings
+from rnnviz.scene.source import Source
 from rnnviz.sources.scenes import make_scene
 from rnnviz.topics.backprop.descent import Problem
 from rnnviz.topics.backprop.exercise import exercise_of

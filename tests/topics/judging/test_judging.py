@@ -11,8 +11,8 @@ from rnnviz import views
 from rnnviz.bridge.scripts.script import Script
 from rnnviz.data.model_files import to_bytes
 from rnnviz.pages.explore.body import show
-from rnnviz.scene.scene import Source
 from rnnviz.scene.settings import Settings
+from rnnviz.scene.source import Source
 from rnnviz.sources.scenes import make_scene
 from rnnviz.text.sentence import Judged
 from rnnviz.topics.judging.task import reviews, verdict_ceiling

@@ -8,8 +8,8 @@ from typing import TypeVar
 from rnnviz.core.model import Model
 from rnnviz.data.running_text import RunningText, read_text
 from rnnviz.errors import RnnvizError
-from rnnviz.scene.scene import Source
 from rnnviz.scene.settings import MAX_CHARACTERS
+from rnnviz.scene.source import Source
 from rnnviz.text.labels import token_label
 from rnnviz.text.split import LINE_END
 from rnnviz.topics.language.poems import Genre

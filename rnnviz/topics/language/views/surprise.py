@@ -13,7 +13,7 @@ from rnnviz.core.cell import State
 from rnnviz.core.model import Model
 from rnnviz.core.network import outputs
 from rnnviz.errors import RnnvizError
-from rnnviz.scene.scene import Source
+from rnnviz.scene.source import Source
 from rnnviz.text.labels import token_label
 from rnnviz.topics.language.likelihood import Likelihood, token_surprises
 from rnnviz.topics.language.prediction import Predictor

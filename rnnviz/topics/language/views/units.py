@@ -8,7 +8,8 @@ from rnnviz.arrays import Array
 from rnnviz.core.model import input_vectors
 from rnnviz.core.trace import Trace
 from rnnviz.errors import RnnvizError
-from rnnviz.scene.scene import Source, trace_bytes
+from rnnviz.scene.scene import trace_bytes
+from rnnviz.scene.source import Source
 from rnnviz.text.split import LINE_END
 from rnnviz.topics.language.poems import places_in_line
 from rnnviz.topics.language.views import ablation
