@@ -150,7 +150,7 @@ class Visit:
         if "restore" in patch:
             self._restore(cast(Restore, patch["restore"]))
         named = {key: value for key, value in patch.items() if key not in self.actions}
-        for name in patch.keys() & self.actions.keys():
+        for name in [key for key in patch if key in self.actions]:
             self.attempt(partial(self.actions[name], patch[name]))
             # A preset names a model and its edits. Taking the model must not clear those.
             self.link, _ = self.link.changed(named)

@@ -16,6 +16,13 @@ def test_a_patch_is_applied_once_however_often_and_late_it_comes():
     assert calls == [1, 2, 3]
 
 
+def test_a_patchs_actions_are_called_in_its_own_order():
+    called = []
+    visit = Visit(actions=dict.fromkeys("abcdefgh", called.append))
+    visit.change({name: name for name in "hbfdaceg"})
+    assert called == list("hbfdaceg")
+
+
 def test_every_file_is_kept_until_the_browser_has_had_its_page():
     visit = Visit(Settings())
     visit.actions = {"download": lambda name: visit.send_file(name, b"")}
