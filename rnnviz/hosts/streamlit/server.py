@@ -29,7 +29,12 @@ from rnnviz.palette import COLOURS
 from rnnviz.training.pool import POOL
 from rnnviz.words import ASSETS
 
-_M_ARENA_MAX = -8  # from glibc's malloc.h
+# From glibc's malloc.h
+_M_TRIM_THRESHOLD = -1
+_M_MMAP_THRESHOLD = -3
+_M_ARENA_MAX = -8
+
+_LARGE_BLOCK = 2**21  # bytes
 _OPEN_FILES = 10_240  # the most that macOS grants
 
 _first_run = threading.Lock()  # visitors who arrive together wait for one to set the server up
@@ -44,13 +49,17 @@ _THEME_ROLES = {
 _MAX_REQUEST_HEAD = 2**17  # bytes: the longest link, which is under 60 kB, and the headers
 
 
-def share_one_heap() -> None:
-    """Each run of a page has its own thread, and glibc gives threads heaps of their own.
+def keep_heap_small() -> None:
+    """Left alone, glibc keeps much of the memory that pages have freed.
 
-    Each heap keeps what its largest run took, which adds about 100 MB for a class.
+    Each run has its own thread, and threads get heaps of their own: about 100 MB for a class.
+    And once it has seen a large file, it keeps blocks of that size too.
     """
     if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_ARENA_MAX, 1)
+        mallopt(_M_MMAP_THRESHOLD, _LARGE_BLOCK)
+        mallopt(_M_TRIM_THRESHOLD, 2 * _LARGE_BLOCK)
 
 
 @cache
@@ -120,7 +129,7 @@ def options() -> dict[str, Any]:
 
 def _tune(chosen: dict[str, Any]) -> None:
     """Set the chosen options. All of this also works on a server that is already listening."""
-    share_one_heap()
+    keep_heap_small()
     allow_open_files()
     send_without_delay()
     for key, value in chosen.items():
