@@ -16,9 +16,9 @@ from rnnviz.data.recording import Recording
 from rnnviz.data.recording_files import stored_weights
 from rnnviz.errors import RnnvizError
 from rnnviz.scene.settings import MAX_TOKENS, TAPS, Settings
-from rnnviz.text.labels import are_characters, is_numbered, one_line
+from rnnviz.text.labels import are_characters, is_numbered, one_line, shortened
 from rnnviz.ui.markup import Content, el
-from rnnviz.ui.parts import button, menu, note, notice, page, shortened
+from rnnviz.ui.parts import button, menu, note, notice, page
 from rnnviz.words import Words
 
 _LISTED = 100  # sequences in the menu

@@ -11,8 +11,9 @@ from rnnviz.bridge.state_dicts import are_tied
 from rnnviz.core.heads import Head, NextEntry, Reads, Tags, Values, Verdict
 from rnnviz.data.limits import MAX_CLASSES
 from rnnviz.errors import RnnvizError
+from rnnviz.text.labels import shortened
 from rnnviz.ui.markup import Content, el, say
-from rnnviz.ui.parts import menu, note, notice, row, shortened, text_box
+from rnnviz.ui.parts import menu, note, notice, row, text_box
 from rnnviz.words import Words
 
 OutputKind = Literal["next", "classes", "numbers"]

@@ -24,12 +24,12 @@ from rnnviz.data.vocabulary_files import (
     special_rows,
 )
 from rnnviz.errors import RnnvizError
-from rnnviz.text.labels import token_label
+from rnnviz.text.labels import shortened, token_label
 from rnnviz.text.vocabulary import UNKNOWN, Vocabulary
 from rnnviz.training.table_form import NumbersForm
 from rnnviz.ui import turns
 from rnnviz.ui.markup import Content, el
-from rnnviz.ui.parts import menu, note, notice, refusal, row, shortened, table, token
+from rnnviz.ui.parts import menu, note, notice, refusal, row, table, token
 from rnnviz.ui.work import size_of
 from rnnviz.words import LANGUAGES, Words
 

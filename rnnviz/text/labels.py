@@ -14,6 +14,11 @@ def one_line(text: str) -> str:
     return text.replace("\n", SIGNS["\n"])
 
 
+def shortened(text: str, length: int) -> str:
+    """A cut is marked, so that 10.9 is never taken for 10."""
+    return text if len(text) <= length else f"{text[:length]}…"
+
+
 def token_label(token: str) -> str:
     """␣ for a space, ↵ for a line end, ⇥ for a tab, and U+3000 or the like for another blank.
 

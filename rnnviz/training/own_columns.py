@@ -7,6 +7,7 @@ from typing import ClassVar, NamedTuple
 
 from rnnviz.data.tables.rows import Row
 from rnnviz.data.tables.table import Table, TableChoices
+from rnnviz.text.labels import shortened
 from rnnviz.training.own_data import OwnData, T
 from rnnviz.training.table_form import (
     TABLE_KEYS,
@@ -17,7 +18,7 @@ from rnnviz.training.table_form import (
     whole_number,
 )
 from rnnviz.ui.markup import Content, el
-from rnnviz.ui.parts import button, menu, row, shortened, table
+from rnnviz.ui.parts import button, menu, row, table
 from rnnviz.ui.visit import Action, Visit
 from rnnviz.words import Words
 

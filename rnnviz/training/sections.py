@@ -12,6 +12,7 @@ from rnnviz.arrays import Array
 from rnnviz.core.model import Model
 from rnnviz.errors import RnnvizError
 from rnnviz.scene.settings import Settings, check_length
+from rnnviz.text.labels import shortened
 from rnnviz.training.norms import norm_chart
 from rnnviz.training.run import Run
 from rnnviz.training.settings import RunSettings
@@ -29,7 +30,6 @@ from rnnviz.ui.parts import (
     point,
     refusal,
     row,
-    shortened,
     slider,
     table,
     text_box,

@@ -8,8 +8,9 @@ from rnnviz.data.tables.rows import NO_HEADING, DecimalMark
 from rnnviz.data.tables.series import Roles, Series, SeriesChoices, series_table
 from rnnviz.data.tables.table import SEPARATORS, Table, TableChoices, counts_from_zero
 from rnnviz.errors import RnnvizError
+from rnnviz.text.labels import shortened
 from rnnviz.ui.markup import Content, el
-from rnnviz.ui.parts import button, menu, note, notice, row, shortened, table
+from rnnviz.ui.parts import button, menu, note, notice, row, table
 from rnnviz.words import Words
 
 TABLE_KEYS = ("table_separator", "table_heading")

@@ -31,11 +31,6 @@ def refusal(t: Words, error: RnnvizError, *more: Content) -> Element:
     return notice(say(t, f"error.{error.key}", **error.values), more)
 
 
-def shortened(text: str, length: int) -> str:
-    """A cut is marked, so that 10.9 is never taken for 10."""
-    return text if len(text) <= length else f"{text[:length]}…"
-
-
 def row(*content: Content) -> Element:
     return el("div.row", content)
 

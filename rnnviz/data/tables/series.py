@@ -24,6 +24,7 @@ from rnnviz.data.tables.time_columns import (
 )
 from rnnviz.data.tables.times import Times, read_times, runs_backwards
 from rnnviz.errors import RnnvizError
+from rnnviz.text.labels import shortened
 from rnnviz.words import Words
 
 MAX_SIZE = 1e30  # of a value
@@ -32,6 +33,7 @@ _MISSING_SHARE = 0.1  # of a column, at the most
 _REPEATED_SHARE = 0.75  # with more different times than this, a few rows are there twice
 _FEWEST_IN_A_GROUP = 4  # rows, on average
 _LONGEST_CYCLE = 31  # different labels. The names of months or of days repeat in one series.
+_LONGEST_LABEL = 80  # characters. In an array, every label takes the room of the longest.
 _NEARLY_A_NUMBER = re.compile(r"\W?\d[\d.,]*\D{1,8}")  # as with an unknown unit
 
 
@@ -182,6 +184,7 @@ def read_series(roles: Roles, columns: tuple[int, ...], group: str | None = None
         _keep_one_group(series, roles, columns, group)
     _put_in_order(series, roles)
     _read_values(series, table, columns)
+    series.labels = [shortened(label, _LONGEST_LABEL) for label in series.labels]
     return series
 
 

@@ -7,10 +7,10 @@ from rnnviz.pages.explore.body import show
 from rnnviz.palette import COLOURS
 from rnnviz.scene.parts import memory_slider, network_name
 from rnnviz.scene.scene import Scene
-from rnnviz.text.labels import one_line
+from rnnviz.text.labels import one_line, shortened
 from rnnviz.ui.board import BoardPage
 from rnnviz.ui.markup import Content, Element, el, flatten
-from rnnviz.ui.parts import note, shortened
+from rnnviz.ui.parts import note
 from rnnviz.ui.web_files import document
 
 _TITLE_TOKENS = 12

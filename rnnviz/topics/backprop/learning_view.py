@@ -5,22 +5,13 @@ from collections.abc import Callable, Iterator
 from rnnviz.errors import RnnvizError
 from rnnviz.scene.scene import Scene
 from rnnviz.scene.view import View
+from rnnviz.text.labels import shortened
 from rnnviz.topics.backprop import circuit_view, shared_weights, stepping, sums, truncation
 from rnnviz.topics.backprop.diagram import backprop, fates_note
 from rnnviz.topics.backprop.exercise import exercise_of
 from rnnviz.topics.states.arithmetic import at_any_place
 from rnnviz.ui.markup import Content, el, say
-from rnnviz.ui.parts import (
-    button,
-    details,
-    folded,
-    labelled,
-    menu,
-    notice,
-    point,
-    row,
-    shortened,
-)
+from rnnviz.ui.parts import button, details, folded, labelled, menu, notice, point, row
 from rnnviz.ui.tags import spelled
 
 _LONGEST_TOKEN = 12  # characters, in a label

@@ -5,6 +5,7 @@ from functools import partial
 
 from rnnviz.core.model import Model, trace_tokens
 from rnnviz.scene.settings import read
+from rnnviz.text.labels import shortened
 from rnnviz.topics.judging import verdicts
 from rnnviz.topics.judging.own_data import OwnJudged, counts
 from rnnviz.topics.judging.task import BAG, Judging, JudgingEvaluation, reviews
@@ -13,7 +14,7 @@ from rnnviz.training.listing import TaskListing
 from rnnviz.training.sections import Sections
 from rnnviz.training.task import RECURRENT
 from rnnviz.ui.markup import Content, el, percent, say
-from rnnviz.ui.parts import card, chart, grid, note, point, shortened
+from rnnviz.ui.parts import card, chart, grid, note, point
 
 _PREVIEWED = 12  # sentences
 _FEW = 100  # held-out sentences, under which a score is mostly luck

@@ -7,12 +7,13 @@ import numpy as np
 
 from rnnviz.arrays import Array
 from rnnviz.core.trace import Trace, array
+from rnnviz.text.labels import shortened
 from rnnviz.text.sentence import Judged
 from rnnviz.ui.board import Figure
 from rnnviz.ui.charts.curves import curve, level_line, role, share_axis
 from rnnviz.ui.charts.layout import axis, figure, plain
 from rnnviz.ui.markup import Content, Element, el, share_text, size_tint, tint
-from rnnviz.ui.parts import note, shortened, table, token
+from rnnviz.ui.parts import note, table, token
 from rnnviz.words import Words
 
 _MOST_NAMED = 14  # tokens under a chart. A longer sentence has their numbers.

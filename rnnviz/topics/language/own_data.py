@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from rnnviz.core.heads import Form
 from rnnviz.data.running_text import SHORT_ITEM, guess_form, read_text
 from rnnviz.errors import RnnvizError
-from rnnviz.text.labels import token_label
+from rnnviz.text.labels import shortened, token_label
 from rnnviz.text.split import LINE_END
 from rnnviz.topics.language.passages import held_out_from
 from rnnviz.topics.language.task import Language
 from rnnviz.training.own_data import MAX_DATA_TOKENS, OwnData
 from rnnviz.ui.markup import Content, el, say
-from rnnviz.ui.parts import grid, labelled, note, row, shortened
+from rnnviz.ui.parts import grid, labelled, note, row
 from rnnviz.ui.visit import Action, Visit
 from rnnviz.words import Words
 

@@ -20,6 +20,13 @@ def read(text, group=None, **choices):
     return read_series(roles, (usual_target(roles),), group)
 
 
+def test_a_long_remark_in_a_steps_label_is_cut():
+    labels = [f"week {n}" for n in range(50)]
+    labels[7] += " and a remark" * 1000
+    series = read("date,v\n" + "".join(f"{label},{n**2}\n" for n, label in enumerate(labels)))
+    assert series.labels == [*labels[:7], labels[7][:80] + "…", *labels[8:]]
+
+
 def dates_of(labels):
     series = read("when;v\n" + "".join(f"{label};{n}\n" for n, label in enumerate(labels)))
     return [series.times.written(step) for step in range(len(labels))]
