@@ -1,4 +1,4 @@
-"""The main path of each page, once, in Firefox."""
+"""The main path of each page, once, in Firefox, and what only Firefox shows."""
 
 import shutil
 import xml.etree.ElementTree as ET
@@ -104,6 +104,24 @@ def test_explore(page, app):
 
     page.click("#bar .tab:nth-child(2)")
     assert page.find("#states .hm").is_displayed()
+
+
+def test_a_scrollbar_covers_nothing_of_a_diagram(page, app):
+    """Chromium is tested with its scrollbars hidden."""
+    page.open(f"{app.url}/?v=1&layers=6&bi=1&text=一二三四五六七八九十一二三四五六")
+    assert min(page.read(".stage", "part.offsetHeight - part.clientHeight")) > 0
+    assert max(page.read(".stage", "part.lastChild.clientHeight - part.clientHeight")) <= 0
+
+
+def test_present(page, app):
+    page.open(f"{app.url}/lesson?v=1&chapter=18&present=1")
+    for _ in ("the answer", "the next chapter"):
+        page.find("body").send_keys(Keys.PAGE_DOWN)
+        page.settle()
+    assert page.find("[data-presenting] #chapter-19").is_displayed()
+    page.until(lambda: "128" in page.read(".xtick text"))
+    page.find("body").send_keys(Keys.ESCAPE)
+    page.until(lambda: not page.read("[data-presenting]"))
 
 
 def test_lesson(page, app):

@@ -83,6 +83,6 @@ def accuracy_by_difficulty(
         shapes.append(curves.labelled_upright(task.trained_steps, t("parity.trained")))
     ends = ends + _PADDING * np.ptp(ends) * np.array([-1, 1])
     x_axis = axis(t(f"{task.name}.axis"), type=scale, range=ends.tolist(), zeroline=False)
-    x_axis["tickvals"] = list(task.difficulties)
+    x_axis |= {"tickvals": list(task.difficulties), "tickangle": 0}  # tilted, the last is lost
     y_axis = curves.share_axis(t("axis.accuracy"))
     return figure(data, x_axis, y_axis, height=height, showlegend=True, shapes=shapes)

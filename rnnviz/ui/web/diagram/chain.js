@@ -28,6 +28,8 @@ import { nodeShape, rowNames } from "./nodes.js";
 
 /** @import { Board } from "../board.js" */
 
+const SCROLLBAR = scrollbarThickness();
+
 export class Chain extends HTMLElement {
   /** @type {Attributes} */
   given = {};
@@ -96,18 +98,22 @@ export class Chain extends HTMLElement {
     // While the steps scroll, a copy of the rows' names stays in place.
     const style = `--width:${Math.floor(grid.gutter * zoom)}px`;
     const pinned = { class: "gutter", style, "aria-hidden": true };
-    this.fill([
+    const scrolls = grid.fullWidth > width + 1;
+    const pictures = [
       svg(grid.fullWidth, { class: "picture" }, drawn),
-      grid.fullWidth > width + 1 && svg(grid.gutter, pinned, rowNames(grid, this.colours)),
-    ]);
+      scrolls && svg(grid.gutter, pinned, rowNames(grid, this.colours)),
+    ];
+    this.fill(pictures, scrolls ? SCROLLBAR : 0);
     this.dispatchEvent(new Event("chain-drawn", { bubbles: true }));
   }
 
-  /** @param {Content} pictures */
-  fill(pictures) {
+  /** @param {Content} pictures @param {number} scrollbar the pixels that it takes under them */
+  fill(pictures, scrollbar = 0) {
     const { label, rows, legend: keys } = this.spec;
-    const [least, wanted] = heightsOf(rows).map((height) => height / USUAL_FONT_SIZE);
-    const style = `min-height:${least}em;height:${wanted}em`;
+    const [least, wanted] = heightsOf(rows).map((height) => {
+      return `calc(${height / USUAL_FONT_SIZE}em + ${scrollbar}px)`;
+    });
+    const style = `min-height:${least};height:${wanted}`;
     const named = label ? { tabindex: 0, role: "group", "aria-label": label } : {};
     const stage = el("div", { class: "stage", style, ...named }, pictures);
     patch(this, flatten([stage, keys?.length ? legend(keys) : null]));
@@ -176,6 +182,15 @@ function shapes(grid, colours) {
     el("g", { class: "nodes" }, drawn(nodes.filter((node) => !node.behind))),
     rowNames(grid, colours),
   ];
+}
+
+/** In pixels. It is 0 where scrollbars lie over the content, as on a phone. */
+function scrollbarThickness() {
+  const probe = document.body.appendChild(document.createElement("div"));
+  probe.style.cssText = "position:fixed;height:50px;overflow-x:scroll;scrollbar-width:thin";
+  const thickness = probe.offsetHeight - probe.clientHeight;
+  probe.remove();
+  return thickness;
 }
 
 /** @param {KeyboardEvent} event a node with `set` is a button, but SVG has no such element */

@@ -106,7 +106,7 @@ function badgeShape(text, role, box, colours) {
  */
 export function vectorBox({ left, top, width, height }, named, most = INSET) {
   const inset = Math.min(most, width / 8, height / 6);
-  const above = named ? HEAD + 1 : inset;
+  const above = named ? HEAD + 2 : inset;
   const size = { width: width - 2 * inset, height: height - above - inset };
   return { left: left + inset, top: top + above, ...size };
 }
