@@ -93,9 +93,7 @@ def by_seed(
         data.append(_blow_ups(t, x, y) | words)
     x_axis = curves.training_axis(t, steps)
     y_axis = curves.share_axis(t("axis.accuracy"))
-    line = curves.chance_line(t, chance)
-    line["label"] |= {"textposition": "end", "yanchor": "top", "padding": 12}  # clear of the curves
-    return figure(data, x_axis, y_axis, height=240, shapes=[line])
+    return figure(data, x_axis, y_axis, height=240, shapes=[curves.chance_line(t, chance)])
 
 
 def _norm_line(name: str, x: Array, norms: Array, role: str, width: float) -> Part:

@@ -12,7 +12,7 @@ from rnnviz.ui.markup import Content, el, say, share_text
 from rnnviz.ui.parts import button, chart, chips, grid, menu, point, row
 
 _NARROW = 10  # the most tokens at which the charts fit side by side
-_PATH_HEIGHT = 500
+_PATH_HEIGHT = 360  # whole on a laptop's first screen
 
 
 def view(scene: Scene) -> Content:

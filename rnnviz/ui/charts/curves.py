@@ -224,17 +224,11 @@ def named_level(name: str, ends: list[int], y: float) -> Part:
 
 
 def chance_line(t: Words, chance: float) -> Part:
-    return labelled_line(chance, t("axis.chance", share=f"{chance:.0%}"))
-
-
-def labelled_line(y: float, text: str) -> Part:
-    label = {
-        "text": text,
-        "textposition": "start",
-        "yanchor": "bottom",
-        "font": {"color": LIGHT["muted"]},
-    }
-    return level_line(y, "muted") | {"label": label}
+    """Its label hangs at its right end, clear of the curves that stay on it."""
+    place = {"textposition": "end", "yanchor": "top", "padding": 12}
+    text = t("axis.chance", share=f"{chance:.0%}")
+    label = {"text": text, "font": {"color": LIGHT["muted"]}, **place}
+    return level_line(chance, "muted") | {"label": label}
 
 
 def labelled_upright(x: float, text: str) -> Part:
