@@ -109,8 +109,14 @@ def joined_lines(found: Sequence[Record], separator: str) -> list[int]:
     joined: list[int] = []
     for row, source in found:
         later_lines = source.split("\n")[1:]
-        holds_a_row = any(line.count(separator) + 1 >= width for line in later_lines)
-        if holds_a_row or (later_lines and len(row.cells) != width):
+        ends_as_a_row = any(line.count(separator) + 1 >= width for line in later_lines)
+        # Joined rows leave their separators inside the cell that has the line break.
+        swallowed = sum(cell.count(separator) for cell in row.cells if "\n" in cell)
+        if len(row.cells) == width:
+            is_doubtful = ends_as_a_row and swallowed + 1 >= width
+        else:
+            is_doubtful = swallowed > 0
+        if is_doubtful:
             joined += range(row.line, row.line + len(later_lines) + 1)
     return joined
 

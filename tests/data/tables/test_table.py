@@ -227,6 +227,16 @@ def test_a_remark_may_be_on_several_lines(remark, reported):
     assert series.skipped.lines == reported
 
 
+@pytest.mark.parametrize(
+    ("top", "skipped"),
+    [('"Date\n(UTC)",v,remark', {}), ('"Sales\nby day"\ndate,v,remark', {"no_step": [1]})],
+    ids=["heading", "title"],
+)
+def test_a_wrapped_heading_or_title_raises_no_doubt(top, skipped):
+    _, rows = days({}).split("\n", 1)
+    assert read(f"{top}\n{rows}").skipped.lines == skipped
+
+
 def test_a_lone_remark_on_two_lines_raises_no_doubt():
     assert (
         read((CASES / "tables" / "line-break-in-cell.csv").read_text("utf-8")).skipped.lines == {}
