@@ -33,6 +33,7 @@ _TITLE_HEIGHT = 40
 _TITLE_PLACE = {"y": 1, "yanchor": "top", "pad": {"t": 14}}
 _LEGEND_HEIGHT = 36  # two rows, between the title and the chart
 _LEAST_HEIGHT = 400
+_SQUARE_KINDS = ("similarity", "influence")
 
 
 def plot(trace: Trace, kind: str = "states", *, layer: int | None = None) -> "go.Figure":
@@ -72,7 +73,7 @@ def plot(trace: Trace, kind: str = "states", *, layer: int | None = None) -> "go
     figure = go.Figure(described)
     figure.update_layout(template="none", margin_t=top, height=height, dragmode="zoom")
     figure.update_layout(title={"text": title, **_TITLE_PLACE})
-    if kind in MAX_STEPS:  # a square
+    if kind in _SQUARE_KINDS:
         figure.update_layout(width=height + 160)  # with room for the labels and the colour bar
     figure.update_xaxes(fixedrange=False)
     return figure

@@ -200,6 +200,7 @@ def _close_our_end(executor: ProcessPoolExecutor) -> None:
     """Leave the worker as the only writer to the pipe of results.
 
     If it dies halfway through a result, the pipe then ends. loky would wait for the rest for ever.
+    No later worker needs our end, since `_WORKER_ENVIRONMENT` keeps loky from replacing this one.
     """
     executor._result_queue._writer.close()
 

@@ -78,6 +78,7 @@ def mark(tensor: Tensor, sources: Marks) -> None:
 
 @contextmanager
 def keeping_marks() -> Iterator[None]:
+    """Marks last until the last open block ends."""
     yield
     _marks.clear()
 

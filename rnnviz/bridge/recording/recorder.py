@@ -52,7 +52,7 @@ class Recorder:
         return [part for part in self.module.parameters() if not part.is_inference()]
 
     def await_gradients(self, call: Call, results: Sequence[Tensor]) -> None:
-        """At its results, or if they have no graph, at those of a repeat."""
+        """Catch them at its results. If those have no graph, wait for a repeat of the call."""
         if any(result.requires_grad for result in results):
             self.block.catch_gradients(self.label, results, call.kept)
         else:

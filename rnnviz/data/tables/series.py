@@ -63,7 +63,7 @@ def series_table(text: str, choices: TableChoices) -> Table:
 
 
 def _check_quotes(table: Table, text: str) -> None:
-    """A title or a remark may be on several lines, but no two of those are rows of values."""
+    """Read it again without quotation marks, and refuse a record that gives two rows of values."""
     if not table.joined:
         return
     bare = read_table(text.replace('"', ""), TIME_NAMES, table.choices)

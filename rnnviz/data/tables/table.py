@@ -153,7 +153,7 @@ class Table:
     # Which rows hold values
 
     def _fits(self, row: Row) -> list[bool]:
-        """For each of its cells that should hold a value, and is not missing."""
+        """Whether each cell is of its column's kind. Missing cells and text are left out."""
         cells = [(row.cell(n), kind) for n, kind in enumerate(self.kinds) if kind != "text"]
         return [kind_of(cell) == kind for cell, kind in cells if not is_missing(cell)]
 

@@ -16,7 +16,7 @@ from rnnviz.words import Words
 
 SEEDS = 6  # that are computed, of the billions that a link may have
 
-_keys_read: set[str] = set()
+_keys_read: set[str] = set()  # by the chapter that is being built. They are built one at a time.
 
 
 class ComputedPage(NamedTuple):

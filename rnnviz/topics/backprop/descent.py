@@ -20,12 +20,12 @@ from rnnviz.core.trace import Trace
 from rnnviz.errors import RnnvizError
 from rnnviz.scene.settings import as_linked, write_tags
 from rnnviz.text.vocabulary import UNKNOWN
-from rnnviz.topics.backprop.gradient import leaf, weight_gradients
+from rnnviz.topics.backprop.gradient import gradient_at, leaf, weight_gradients
 
 Kind = Literal["tags", "next"]
-# Where they come from: the text's own next tokens, the link (its tags, or its worked example's),
+# Where they come from: the text's own next tokens, the link or its worked example,
 # the model's own answers, or one tag on the last step to start from.
-TagOrigin = Literal["text", "link", "model", "placeholder"]
+TagOrigin = Literal["text", "given", "model", "placeholder"]
 
 _WORD_CLASSES = ("PRON", "ADV", "VERB", "NOUN")  # of a drawn head that reads text
 _OTHER_CLASSES = ("A", "B")  # and of one that reads numbers
@@ -109,7 +109,7 @@ def _tags(spec: Spec, trace: Trace, tags: dict[int, str], kinds: tuple[Kind, ...
     index_of = {as_linked(name): index for index, name in enumerate(classes)}
     used = {step: name for step, name in tags.items() if step in steps and name in index_of}
     ignored = write_tags({step: name for step, name in tags.items() if step not in used})
-    origin: TagOrigin = "link"
+    origin: TagOrigin = "given"
     if not used:
         origin, used = _default_tags(trace, classes)
     indices = [index_of[as_linked(used[step])] if step in used else None for step in steps]
@@ -123,7 +123,7 @@ def _drawn_classes(spec: Spec, named: list[str]) -> list[str]:
 
 def _default_tags(trace: Trace, classes: list[str]) -> tuple[TagOrigin, dict[int, str]]:
     if trace.tokens in _EXAMPLES and set(_WORD_CLASSES) <= set(classes):
-        return "link", dict(enumerate(_WORD_CLASSES))
+        return "given", dict(enumerate(_WORD_CLASSES))
     if trace.tags and trace.head and trace.head.reads != "steps":
         return "model", {len(trace.tokens) - 1: trace.tags[-1]}
     if trace.tags:
@@ -198,16 +198,15 @@ class Problem:
     def _stepped(self, network: Network, head: OutputLayer, rate: float) -> Descent:
         """From trainable weights, after a backward pass."""
 
-        def step(weights: Tensor, gradient: Tensor | None) -> Tensor:
-            assert gradient is not None
+        def step(weights: Tensor, gradient: Tensor) -> Tensor:
             # W ← W − η ∂L/∂W
             return weights.detach() - rate * gradient
 
         moved = network.map(step, weight_gradients(network))
         if self.holds_memory:
             moved = moved.map(lambda _, held: held.detach(), network, only="w_hh")
-        w_hq = head.w_hq.detach() if self.holds_w_hq else step(head.w_hq, head.w_hq.grad)
-        return Descent(moved, head._replace(w_hq=w_hq, b_q=step(head.b_q, head.b_q.grad)))
+        w_hq = head.w_hq.detach() if self.holds_w_hq else step(head.w_hq, gradient_at(head.w_hq))
+        return Descent(moved, head._replace(w_hq=w_hq, b_q=step(head.b_q, gradient_at(head.b_q))))
 
 
 def _trainable(descent: Descent) -> tuple[Network, OutputLayer]:

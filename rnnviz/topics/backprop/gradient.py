@@ -130,12 +130,12 @@ def _through_time(
         tensor.retain_grad()
     loss(scores).backward()
 
-    from_above = torch.stack([_gradient(h) for h in handed_up]).view_as(trace["h"])
+    from_above = torch.stack([gradient_at(h) for h in handed_up]).view_as(trace["h"])
     from_next = {name: torch.zeros_like(from_above) for name in carries}
     for place, copy in handed_on.items():
         for name, tensor in copy.items():
-            from_next[name][place] = _gradient(tensor)
-    return _gradient(scores), from_above, from_next
+            from_next[name][place] = gradient_at(tensor)
+    return gradient_at(scores), from_above, from_next
 
 
 def _step_inputs(trace: Trace) -> tuple[Tensor, Tensor, State]:
@@ -197,7 +197,7 @@ def weight_gradients(network: Network) -> Network:
     """
     is_reset = torch.tensor([block.reset is not None for block in network.cell.blocks])
     has_second_bias = is_reset.repeat_interleave(network.hidden)  # [blocks × hidden]
-    return network.map(_gradient).map(lambda b: b.where(has_second_bias, 0), only="b_hh")
+    return network.map(gradient_at).map(lambda b: b.where(has_second_bias, 0), only="b_hh")
 
 
 def leaf(tensor: Tensor) -> Tensor:
@@ -205,6 +205,6 @@ def leaf(tensor: Tensor) -> Tensor:
     return tensor.detach().requires_grad_()
 
 
-def _gradient(tensor: Tensor) -> Tensor:
+def gradient_at(tensor: Tensor) -> Tensor:
     """Zeros, if the loss doesn't depend on it."""
     return torch.zeros_like(tensor) if tensor.grad is None else tensor.grad

@@ -50,8 +50,7 @@ def states_or_attention(t: Words, model: Model, tokens: list[str], attempt: Atte
     """Each step has a column, which can't be selected as it can in Explore."""
     if attempt.attention is None:
         states = heatmaps.states(t, tokens, attempt.states, Scale.of(attempt.states))
-        states["layout"].pop("meta")
-        return states
+        return heatmaps.without_selection(states)
     is_past = np.tri(len(tokens), dtype=bool)
     weights = np.where(is_past, attempt.attention, np.nan).T
     labels = token_labels(tokens)

@@ -74,8 +74,7 @@ def _repeated_token(
     )
     apart = curves.learning(t, distances, titles, run.recipe.steps, t("axis.apart"), now=step)
     output = array(traces[RECURRENT.name].output)  # [steps, hidden]
-    states = heatmaps.states(t, tokens, output, Scale.of(output))
-    states["layout"].pop("meta")  # this page has no selected step
+    states = heatmaps.without_selection(heatmaps.states(t, tokens, output, Scale.of(output)))
     return [
         el("p", sentence),
         grid(

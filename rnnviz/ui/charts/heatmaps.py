@@ -69,6 +69,12 @@ def without_numbers(drawn: Figure) -> Figure:
     return drawn
 
 
+def without_selection(drawn: Figure) -> Figure:
+    """For a page that has no selected step or unit to mark."""
+    del drawn["layout"]["meta"]
+    return drawn
+
+
 def _printed(row: Array, digits: str) -> list[str]:
     return ["" if np.isnan(value) else format(value, digits).replace("-", "−") for value in row]
 

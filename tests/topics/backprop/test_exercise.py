@@ -37,14 +37,14 @@ def scene_of(source, **keys):
 @pytest.mark.parametrize(
     ("keys", "names", "origin"),
     [
-        ({}, ["PRON", "ADV", "VERB", "NOUN"], "link"),
+        ({}, ["PRON", "ADV", "VERB", "NOUN"], "given"),
         ({"target": "next"}, ["在", "画", "画", None], "text"),
         ({"text": "画很美"}, ["很", "美", None], "text"),
         ({"text": "画很美", "target": "tags"}, [None, None, "NOUN"], "placeholder"),
         ({"text": "画画", "target": "next"}, [None, "NOUN"], "placeholder"),
-        ({"tags": "3_动词 4_NOUN 9_X"}, [None, None, "动词", "NOUN"], "link"),
-        ({"model": "toy-zh-rnn", "tags": "1_X 3_NOUN"}, [None, None, "NOUN", None], "link"),
-        ({"model": "toy-zh-rnn", "target": "next"}, ["PRON", "ADV", "VERB", "NOUN"], "link"),
+        ({"tags": "3_动词 4_NOUN 9_X"}, [None, None, "动词", "NOUN"], "given"),
+        ({"model": "toy-zh-rnn", "tags": "1_X 3_NOUN"}, [None, None, "NOUN", None], "given"),
+        ({"model": "toy-zh-rnn", "target": "next"}, ["PRON", "ADV", "VERB", "NOUN"], "given"),
     ],
 )
 def test_the_targets_of_a_link(keys, names, origin):
@@ -124,6 +124,7 @@ def test_descent_is_pytorchs_sgd_with_one_bias(cell, alone):
     found = exercise.baseline if alone else exercise.descent
     close(found.losses, losses, 1e-10)
     close(found.head.w_hq, w_hq, 1e-10)
+    close(found.head.b_q, b_q, 1e-10)
     for name, weight in state_dict(found.network).items():
         close(weight, module.get_parameter(name), 1e-10)
 
