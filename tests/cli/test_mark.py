@@ -166,8 +166,9 @@ def test_a_quotation_in_one_cell_takes_no_spaces_from_another(marked):
         (f'"A,{ONE}\nB",{ALL}', "lines 2–3"),
         (f'"A,{ONE}\nB"', "lines 2–3"),
         (f'A,"Here it is:\n{ONE}\nThanks"', None),
+        (f'A,"Dear teacher,\nsorry, it is late: {ONE}\nAnn"', None),
     ],
-    ids=["in the links", "in the names", "a short row", "a real cell"],
+    ids=["in the links", "in the names", "a short row", "a real cell", "a letter"],
 )
 @pytest.mark.parametrize("top", ["name,link", f"Z,{ONE}"], ids=["headings", "none"])
 def test_rows_that_stray_quotation_marks_join_are_named(tmp_path, top, rows, lines):
@@ -176,6 +177,8 @@ def test_rows_that_stray_quotation_marks_join_are_named(tmp_path, top, rows, lin
     assert result.exit_code == 0
     if lines:
         assert t("left_out.joined", lines=lines) in result.stderr
+        (row,) = [row for row in csv.reader(io.StringIO(result.stdout)) if row[0].startswith("A")]
+        assert row[-1].startswith(t("mark.joined", lines=lines))
     else:
         assert "Quotation" not in result.stderr
 

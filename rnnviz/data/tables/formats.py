@@ -99,26 +99,28 @@ def exact_records(lines: Sequence[str], separator: str) -> Iterator[Record]:
         start += length
 
 
-def joined_lines(found: Sequence[Record], separator: str) -> list[int]:
-    """The lines of each exact record that may be several rows, between two stray quotation marks.
+def joined_records(found: Sequence[Record], separator: str) -> dict[int, range]:
+    """By its index, the lines of each exact record that stray quotation marks may have joined.
 
     A real cell on several lines can look the same, so these are read as CSV says, and reported.
     """
     widths = Counter(len(row.cells) for row, source in found if row.cells and "\n" not in source)
     width = max(widths, key=widths.__getitem__, default=1)
-    joined: list[int] = []
-    for row, source in found:
-        later_lines = source.split("\n")[1:]
-        ends_as_a_row = any(line.count(separator) + 1 >= width for line in later_lines)
-        # Joined rows leave their separators inside the cell that has the line break.
-        swallowed = sum(cell.count(separator) for cell in row.cells if "\n" in cell)
-        if len(row.cells) == width:
-            is_doubtful = ends_as_a_row and swallowed + 1 >= width
-        else:
-            is_doubtful = swallowed > 0
-        if is_doubtful:
-            joined += range(row.line, row.line + len(later_lines) + 1)
-    return joined
+    return {
+        index: range(record.row.line, record.row.line + record.source.count("\n") + 1)
+        for index, record in enumerate(found)
+        if "\n" in record.source and _may_be_rows(record, separator, width)
+    }
+
+
+def _may_be_rows(record: Record, separator: str, width: int) -> bool:
+    """Joined rows leave their separators inside the cell that has the line break."""
+    cells = record.row.cells
+    swallowed = sum(cell.count(separator) for cell in cells if "\n" in cell)
+    if len(cells) != width:
+        return swallowed > 0
+    is_full = [line.count(separator) + 1 >= width for line in record.source.split("\n")[1:]]
+    return swallowed + 1 >= width and (is_full[-1] or 2 * sum(is_full) > len(is_full))
 
 
 def _is_padded(lines: Sequence[str], separator: str) -> bool:

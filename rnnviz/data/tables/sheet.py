@@ -18,7 +18,7 @@ from rnnviz.data.tables.formats import (
     MAX_LINES,
     SPACES,
     exact_records,
-    joined_lines,
+    joined_records,
     named_rows,
     reading_workbook,
 )
@@ -33,7 +33,8 @@ class Sheet:
     rows: list[list[str]]
     targets: dict[tuple[int, int], str] = field(default_factory=dict)  # of cells' hyperlinks
     sheets: Sequence[str] = ()  # of a workbook. The rows are those of the first.
-    joined: Sequence[int] = ()  # lines of a text that stray quotation marks may have made one row
+    # By row, the lines of a text that stray quotation marks may have joined into it
+    joined: dict[int, range] = field(default_factory=dict)
 
     @staticmethod
     def read(data: bytes, encoding: str) -> "Sheet":
@@ -76,7 +77,7 @@ def _from_text(text: str) -> Sheet:
         return Sheet([names, *(row.cells for row in rows)])
     separator = _separator(text)
     found = list(exact_records(lines, separator))
-    return Sheet([row.cells for row, _ in found], joined=joined_lines(found, separator))
+    return Sheet([row.cells for row, _ in found], joined=joined_records(found, separator))
 
 
 def _separator(text: str) -> str:

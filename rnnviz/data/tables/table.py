@@ -13,7 +13,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Literal, NamedTuple, get_args
 
-from rnnviz.data.tables.formats import SPACES, Record, exact_records, joined_lines
+from rnnviz.data.tables.formats import SPACES, Record, exact_records, joined_records
 from rnnviz.data.tables.rows import NO_HEADING, DecimalMark, Row, is_missing, read_number
 from rnnviz.data.tables.times import are_dotted_months, is_clock, is_date
 from rnnviz.errors import RnnvizError
@@ -66,7 +66,8 @@ class Table:
         """The lines that stray quotation marks may have made into one row."""
         if self.separator is None or not any("\n" in source for _, source in self.records):
             return []
-        return joined_lines(list(exact_records(self.lines, self.separator)), self.separator)
+        found = list(exact_records(self.lines, self.separator))
+        return [line for lines in joined_records(found, self.separator).values() for line in lines]
 
     @cached_property
     def usual_width(self) -> int:

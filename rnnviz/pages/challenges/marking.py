@@ -58,6 +58,8 @@ def mark_sheet(t: Words, sheet: Sheet, choice: str | None = None) -> MarkedSheet
     added: dict[int, Sequence[object]] = {}
     for row, (homework, notes) in submissions.items():
         marks = _marks(homework)
+        if row in sheet.joined:
+            notes = [t("mark.joined", lines=named_lines(t, sheet.joined[row])), *notes]
         note = t("mark.space").join([*notes, *_same_notes(t, row, same[row], names)])
         added[row] = [*marks, sum(marks), note]
 
@@ -67,7 +69,8 @@ def mark_sheet(t: Words, sheet: Sheet, choice: str | None = None) -> MarkedSheet
     notices = [t("mark.read", count=len(submissions), column=label(column))]
     notices += unread_sheets(t, sheet.sheets)
     if sheet.joined:
-        notices.append(t("left_out.joined", lines=named_lines(t, sheet.joined)))
+        lines = [line for joined in sheet.joined.values() for line in joined]
+        notices.append(t("left_out.joined", lines=named_lines(t, lines)))
     if others := [n for n in range(sheet.width) if n != column and _rows_with_weights(links[n])]:
         notices.append(t("mark.other_columns", names=t("mark.comma").join(map(label, others))))
     above = [n for n in range(layout.start) if n != layout.heading and not is_blank(sheet.rows[n])]
@@ -182,7 +185,8 @@ def _with_added_headings(t: Words, sheet: Sheet, column: int) -> MarkedSheet:
     """The rows that the notes name are those of the marked sheet, so these come first."""
     headings = ["link" if n == column else "" for n in range(sheet.width)]
     targets = {(row + 1, n): target for (row, n), target in sheet.targets.items()}
-    headed = replace(sheet, rows=[headings, *sheet.rows], targets=targets)
+    joined = {row + 1: lines for row, lines in sheet.joined.items()}
+    headed = replace(sheet, rows=[headings, *sheet.rows], targets=targets, joined=joined)
     rows, notices = mark_sheet(t, headed, str(column + 1))
     return MarkedSheet(rows, [t("mark.added_headings"), *notices])
 
