@@ -148,7 +148,8 @@ class Series:
     values: Array = field(default_factory=lambda: np.empty(0))  # [steps, columns]
     is_filled: np.ndarray = field(default_factory=lambda: np.empty(0))  # where one was missing
     skipped: Skipped = field(default_factory=Skipped)
-    order: str = ""  # "reversed" or "sorted", if it is not the file's
+    is_reversed: bool = False  # the file has the newest step first
+    disorder: dict[str, object] = field(default_factory=dict)  # where, if the rows were sorted
     groups: list[str] = field(default_factory=list)  # of the table's series, if it has several
     group: str = ""  # the one that was read
 
@@ -156,7 +157,11 @@ class Series:
         notices = self.skipped.notices(t)
         if self.groups:
             notices.insert(0, t("table.groups", count=len(self.groups), name=self.group[:40]))
-        return [*notices, t(f"table.{self.order}")] if self.order else notices
+        if self.is_reversed:
+            notices.append(t("table.reversed"))
+        if self.disorder:
+            notices.append(t("table.sorted", **self.disorder))
+        return notices
 
     def keep(self, steps: list[int]) -> None:
         self.rows = [self.rows[step] for step in steps]
@@ -193,12 +198,12 @@ def _times(roles: Roles, labels: list[str]) -> Times | None:
     kind = roles.table.kinds[roles.time[0]] if roles.time else "text"
     times = read_times(labels, roles.table.shown_decimal or ".") if roles.time else None
     if times is None and kind == "date" and read_times(labels[-1:], "."):
-        raise RnnvizError("not_time", line=roles.rows[0].line)  # which shows the others' form
+        raise refuse("not_time", roles.rows[0])  # which shows the others' form
     if times is None or times.first_unread is None:
         return times
     if kind == "text":
         return None
-    raise RnnvizError("not_time", line=roles.rows[times.first_unread].line)
+    raise refuse("not_time", roles.rows[times.first_unread])
 
 
 def _report_other_lines(series: Series, roles: Roles) -> None:
@@ -245,9 +250,20 @@ def _put_in_order(series: Series, roles: Roles) -> None:
             order.reverse()
     elif runs_backwards(series.labels):
         order.reverse()
-    if order != sorted(order):
-        series.order = "reversed" if order == sorted(order, reverse=True) else "sorted"
-        series.keep(order)
+    if order == sorted(order):
+        return
+    series.is_reversed = order == sorted(order, reverse=True)
+    if not series.is_reversed:
+        series.disorder = _first_disorder(series, order)
+    series.keep(order)
+
+
+def _first_disorder(series: Series, order: list[int]) -> dict[str, object]:
+    """The first row that goes against the way in which most do. It may have a mistyped year."""
+    goes_on = np.diff(np.argsort(order)) > 0  # in time, from each row of the file to the next
+    step = int(np.argmax(goes_on != (goes_on.mean() >= 0.5))) + 1
+    before, after = series.labels[step - 1 : step + 1]
+    return {"line": series.rows[step].line, "before": before[:40], "after": after[:40]}
 
 
 def _read_values(series: Series, table: Table, columns: tuple[int, ...]) -> None:

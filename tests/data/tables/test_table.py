@@ -12,6 +12,7 @@ from rnnviz.data.tables.rows import read_number
 from rnnviz.data.tables.series import Roles, SeriesChoices, read_series, series_table
 from rnnviz.data.tables.table import TableChoices
 from rnnviz.topics.forecast.reading import usual_target
+from rnnviz.words import Words
 from tests.helpers import CASES, refusal
 
 
@@ -235,6 +236,12 @@ def test_a_remark_may_be_on_several_lines(remark, reported):
 def test_a_wrapped_heading_or_title_raises_no_doubt(top, skipped):
     _, rows = days({}).split("\n", 1)
     assert read(f"{top}\n{rows}").skipped.lines == skipped
+
+
+@pytest.mark.parametrize(("year", "line"), [(2014, 5), (2042, 6)])
+def test_sorting_names_a_mistyped_year(year, line):
+    (notice,) = read(days({5: f"{year}-01-05,25,ok"})).notices(Words("en"))
+    assert f"line {line}," in notice and f"“{year}-01-05”" in notice
 
 
 def test_a_lone_remark_on_two_lines_raises_no_doubt():
