@@ -30,6 +30,7 @@ BELT = 52
 VALVES = 128  # those that write and read
 _BOXES = 190
 _BOXES_WITHOUT_VALVES = 130
+_LONGEST_SYMBOL = 12  # characters. Two joined directions would run into the first block.
 _ROW = 26  # from the input's line to the memory's
 _BORE = 20  # the inside of a pipe
 _BOX_WIDTHS = {1: 150, 2: 150, 3: 130, 4: 110}  # by the number of columns
@@ -152,7 +153,8 @@ class Drawing:
         joints = [(x, start.y) for block, x in self.x.items() if self.held(block) is None]
         yield el(f"path.joints.{role}", d="".join(shapes.circles(np.array(joints), 4)))
         at = Point(LEFT + 10, start.y - 11)
-        yield label(f"source.{role}", at, self.t(f"circuit.{name}"), " ", math(formula))
+        symbol = math(formula) if len(formula) <= _LONGEST_SYMBOL else None
+        yield label(f"source.{role}", at, self.t(f"circuit.{name}"), " ", symbol)
 
     def held(self, block: str) -> int | None:
         """0 or 1, if it is a forced gate."""
