@@ -28,6 +28,11 @@ class Record(NamedTuple):
     row: Row
     source: str  # as it stands in the file, on several lines if it is quoted so
 
+    @property
+    def lines(self) -> range:
+        """More than one, if a quoted cell has a line break."""
+        return range(self.row.line, self.row.line + self.source.count("\n") + 1)
+
 
 class TableText(NamedTuple):
     text: str
@@ -107,7 +112,7 @@ def joined_records(found: Sequence[Record], separator: str) -> dict[int, range]:
     widths = Counter(len(row.cells) for row, source in found if row.cells and "\n" not in source)
     width = max(widths, key=widths.__getitem__, default=1)
     return {
-        index: range(record.row.line, record.row.line + record.source.count("\n") + 1)
+        index: record.lines
         for index, record in enumerate(found)
         if "\n" in record.source and _may_be_rows(record, separator, width)
     }

@@ -68,8 +68,8 @@ def _check_quotes(table: Table, text: str) -> None:
         return
     bare = read_table(text.replace('"', ""), TIME_NAMES, table.choices)
     full = {row.line: row for row in bare.rows if len(row.cells) >= bare.usual_width}
-    for row, source in table.records:
-        lines = range(row.line, row.line + source.count("\n") + 1)
+    for record in table.records:
+        lines = record.lines
         if len(lines) > 1 and sum(bare.holds_values(full[n]) for n in lines if n in full) > 1:
             raise RnnvizError("stray_quotes", line=lines[0], last=lines[-1])
 
@@ -211,7 +211,7 @@ def _report_other_lines(series: Series, roles: Roles) -> None:
     table = roles.table
     used = {table.heading, *(row.line for row in roles.rows)}
     others = {row.line for row, _ in table.records} - used
-    covered = {row.line + n for row, text in table.records for n in range(text.count("\n") + 1)}
+    covered = {line for record in table.records for line in record.lines}
     written = {number for number, line in enumerate(table.lines, 1) if line.strip()}
     for line in sorted(others | ({*roles.lines, *written} - covered)):
         series.skipped.add("no_step", line)
