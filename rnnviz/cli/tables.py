@@ -21,8 +21,8 @@ from rnnviz.data.tables.judged import (
     plain_label,
     read_judged,
 )
+from rnnviz.data.tables.roles import Roles, SeriesChoices, series_table
 from rnnviz.data.tables.rows import DecimalMark
-from rnnviz.data.tables.series import Roles, SeriesChoices, series_table
 from rnnviz.data.tables.table import Table, TableChoices
 from rnnviz.errors import RnnvizError
 from rnnviz.text.sentence import Judged

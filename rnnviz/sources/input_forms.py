@@ -12,8 +12,9 @@ import numpy as np
 from rnnviz.arrays import Array
 from rnnviz.data.disk import decode
 from rnnviz.data.tables.formats import TableText, table_text
+from rnnviz.data.tables.roles import SeriesChoices, series_table
 from rnnviz.data.tables.rows import named_lines
-from rnnviz.data.tables.series import Series, SeriesChoices, read_series, series_table
+from rnnviz.data.tables.series import Series, read_series
 from rnnviz.data.tables.table import TableChoices
 from rnnviz.data.vocabulary_files import (
     Listing,

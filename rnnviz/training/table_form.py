@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from rnnviz.data.tables.formats import SPACES
+from rnnviz.data.tables.roles import Roles, SeriesChoices, series_table
 from rnnviz.data.tables.rows import NO_HEADING, DecimalMark
-from rnnviz.data.tables.series import Roles, Series, SeriesChoices, series_table
+from rnnviz.data.tables.series import Series
 from rnnviz.data.tables.table import SEPARATORS, Table, TableChoices, counts_from_zero
 from rnnviz.errors import RnnvizError
 from rnnviz.text.labels import shortened

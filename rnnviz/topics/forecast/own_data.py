@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from rnnviz.data.tables.series import SeriesChoices, series_table
+from rnnviz.data.tables.roles import SeriesChoices, series_table
 from rnnviz.data.tables.table import TableChoices
 from rnnviz.data.time_series import MAX_ROWS, TimeSeries
 from rnnviz.errors import RnnvizError

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rnnviz.arrays import Array
+from rnnviz.data.tables.roles import Roles
 from rnnviz.data.tables.rows import named_lines
-from rnnviz.data.tables.series import Roles, Series, read_series
+from rnnviz.data.tables.series import Series, read_series
 from rnnviz.data.tables.times import Times
 from rnnviz.data.time_series import HORIZON, MAX_ROWS, TimeSeries, training_steps
 from rnnviz.errors import RnnvizError

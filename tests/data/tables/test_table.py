@@ -8,8 +8,9 @@ import pytest
 
 from rnnviz.data.tables.formats import table_text
 from rnnviz.data.tables.judged import JudgedColumns, judged_table, read_judged
+from rnnviz.data.tables.roles import Roles, SeriesChoices, series_table
 from rnnviz.data.tables.rows import read_number
-from rnnviz.data.tables.series import Roles, SeriesChoices, read_series, series_table
+from rnnviz.data.tables.series import read_series
 from rnnviz.data.tables.table import TableChoices
 from rnnviz.topics.forecast.reading import usual_target
 from rnnviz.words import Words
